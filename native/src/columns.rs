@@ -1,0 +1,136 @@
+//! Growing Arrow columns, which every decoder appends to.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayData, BooleanBufferBuilder, RecordBatch, RecordBatchOptions, make_array};
+use arrow::buffer::{Buffer, NullBuffer};
+use arrow::datatypes::{DataType, Schema, SchemaRef};
+
+use crate::error::{Error, Result};
+use crate::table::types::{NamedType, arrow_fields};
+
+/// The Arrow schema of the batches of a scan over `columns`.
+pub(crate) fn arrow_schema(columns: &[NamedType]) -> SchemaRef {
+    Arc::new(Schema::new(arrow_fields(columns)))
+}
+
+/// The columns of one batch.
+pub(crate) struct BatchBuilder {
+    schema: SchemaRef,
+    pub columns: Vec<ColumnBuilder>,
+}
+
+impl BatchBuilder {
+    pub fn new(schema: &SchemaRef) -> Self {
+        let fields = schema.fields().iter();
+        Self {
+            columns: fields.map(|it| ColumnBuilder::new(it.data_type())).collect(),
+            schema: schema.clone(),
+        }
+    }
+
+    /// The bytes appended so far.
+    pub fn size(&self) -> usize {
+        self.columns.iter().map(ColumnBuilder::size).sum()
+    }
+
+    /// Validates the columns, each of which must hold `rows` values.
+    pub fn finish(self, rows: usize) -> Result<RecordBatch> {
+        let columns = (self.columns.into_iter())
+            .zip(self.schema.fields())
+            .map(|(column, field)| column.finish(field.data_type()).map(make_array))
+            .collect::<Result<_>>()?;
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        RecordBatch::try_new_with_options(self.schema, columns, &options).map_err(Error::corrupt)
+    }
+}
+
+/// One column in the form that `ColumnType::arrow_type` gives.
+pub(crate) struct ColumnBuilder {
+    pub validity: BooleanBufferBuilder,
+    pub values: Values,
+}
+
+pub(crate) enum Values {
+    Bits(BooleanBufferBuilder),
+    /// Little-endian values of `width` bytes each.
+    Fixed { width: usize, bytes: Vec<u8> },
+    Bytes { offsets: Vec<i32>, bytes: Vec<u8> },
+    List { offsets: Vec<i32>, items: Box<ColumnBuilder> },
+    Struct(Vec<ColumnBuilder>),
+}
+
+impl ColumnBuilder {
+    fn new(data_type: &DataType) -> Self {
+        let values = match data_type {
+            DataType::Boolean => Values::Bits(BooleanBufferBuilder::new(0)),
+            DataType::Binary => Values::Bytes {
+                offsets: vec![0],
+                bytes: Vec::new(),
+            },
+            DataType::List(item) => Values::List {
+                offsets: vec![0],
+                items: Box::new(Self::new(item.data_type())),
+            },
+            DataType::Struct(fields) => {
+                Values::Struct(fields.iter().map(|it| Self::new(it.data_type())).collect())
+            }
+            primitive => Values::Fixed {
+                width: primitive.primitive_width().unwrap_or(0),
+                bytes: Vec::new(),
+            },
+        };
+        Self {
+            validity: BooleanBufferBuilder::new(0),
+            values,
+        }
+    }
+
+    pub fn append_nulls(&mut self, count: usize) {
+        self.validity.append_n(count, false);
+        match &mut self.values {
+            Values::Bits(bits) => bits.append_n(count, false),
+            Values::Fixed { width, bytes } => bytes.resize(bytes.len() + count * *width, 0),
+            Values::Bytes { offsets, .. } | Values::List { offsets, .. } => {
+                let end = offsets.last().copied().unwrap_or(0);
+                offsets.resize(offsets.len() + count, end);
+            }
+            Values::Struct(fields) => fields.iter_mut().for_each(|it| it.append_nulls(count)),
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.validity.len() / 8
+            + match &self.values {
+                Values::Bits(bits) => bits.len() / 8,
+                Values::Fixed { bytes, .. } => bytes.len(),
+                Values::Bytes { offsets, bytes } => size_of_val(&offsets[..]) + bytes.len(),
+                Values::List { offsets, items } => size_of_val(&offsets[..]) + items.size(),
+                Values::Struct(fields) => fields.iter().map(Self::size).sum(),
+            }
+    }
+
+    fn finish(mut self, data_type: &DataType) -> Result<ArrayData> {
+        let data = ArrayData::builder(data_type.clone())
+            .len(self.validity.len())
+            .nulls(Some(NullBuffer::new(self.validity.finish())))
+            .align_buffers(true);
+        let data = match (self.values, data_type) {
+            (Values::Bits(mut bits), _) => data.add_buffer(bits.finish().into_inner()),
+            (Values::Fixed { bytes, .. }, _) => data.add_buffer(Buffer::from_vec(bytes)),
+            (Values::Bytes { offsets, bytes }, _) => data
+                .add_buffer(Buffer::from_vec(offsets))
+                .add_buffer(Buffer::from_vec(bytes)),
+            (Values::List { offsets, items }, DataType::List(item)) => data
+                .add_buffer(Buffer::from_vec(offsets))
+                .add_child_data(items.finish(item.data_type())?),
+            (Values::Struct(columns), DataType::Struct(fields)) => {
+                let children = columns.into_iter().zip(fields);
+                let children = children.map(|(column, field)| column.finish(field.data_type()));
+                data.child_data(children.collect::<Result<_>>()?)
+            }
+            _ => return Err(Error::internal(format!("a column is not {data_type}"))),
+        };
+        data.build().map_err(Error::corrupt)
+    }
+}

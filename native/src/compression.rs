@@ -1,0 +1,68 @@
+//! Decompression that appends to a buffer, and does not trust the length that the input claims.
+
+use std::cell::RefCell;
+use std::io::{Cursor, Read};
+
+use zstd::zstd_safe::{self, DCtx};
+
+use crate::error::{Error, Result};
+
+/// A ZSTD block of four bytes can repeat one byte 128 Ki times.
+const ZSTD_MAX_RATIO: usize = 32 * 1024;
+const LZ4_MAX_RATIO: usize = 255;
+
+thread_local! {
+    static ZSTD: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
+/// Appends the `length` bytes that the ZSTD `frame` holds.
+pub(crate) fn append_zstd(frame: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    let declared = zstd_safe::get_frame_content_size(frame)
+        .map_err(|_| Error::corrupt("a ZSTD frame has a bad header"))?;
+    if declared.is_some_and(|declared| declared != length as u64) {
+        return Err(wrong_length("ZSTD", length));
+    }
+    make_room("ZSTD", frame, ZSTD_MAX_RATIO, length, out)?;
+    let start = out.len();
+    let mut tail = Cursor::new(out);
+    tail.set_position(start as u64);
+    match ZSTD.with_borrow_mut(|context| context.decompress(&mut tail, frame)) {
+        Ok(written) if written == length => Ok(()),
+        Ok(_) => Err(wrong_length("ZSTD", length)),
+        Err(code) => Err(Error::corrupt(format!(
+            "a ZSTD frame is damaged: {}",
+            zstd_safe::get_error_name(code)
+        ))),
+    }
+}
+
+/// Appends the `length` bytes that the LZ4 `frame` holds.
+pub(crate) fn append_lz4_frame(frame: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    make_room("LZ4", frame, LZ4_MAX_RATIO, length, out)?;
+    let mut decoder = lz4_flex::frame::FrameDecoder::new(frame).take(length as u64 + 1);
+    match decoder.read_to_end(out) {
+        Ok(written) if written == length => Ok(()),
+        Ok(_) => Err(wrong_length("LZ4", length)),
+        Err(error) => Err(Error::corrupt(format!("an LZ4 frame is damaged: {error}"))),
+    }
+}
+
+fn make_room(
+    codec: &str,
+    input: &[u8],
+    max_ratio: usize,
+    length: usize,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    if length / max_ratio > input.len() {
+        return Err(wrong_length(codec, length));
+    }
+    out.try_reserve(length)
+        .map_err(|error| Error::internal(format!("no memory for {length} bytes: {error}")))
+}
+
+fn wrong_length(codec: &str, length: usize) -> Error {
+    Error::corrupt(format!(
+        "{codec} data does not hold the {length} bytes that it claims"
+    ))
+}

@@ -1,0 +1,93 @@
+//! Table schemas, and how the columns of one schema version feed the columns of a scan.
+
+use serde::Deserialize;
+
+use super::types::{ColumnType, NamedType};
+use crate::error::{Error, ErrorKind, Result};
+
+/// One version of a table's columns.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Schema {
+    pub columns: Vec<StoredColumn>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct StoredColumn {
+    pub name: String,
+    /// Absent in schemas from before Fluss had column ids, where the position is the id.
+    pub id: Option<i32>,
+    #[serde(rename = "data_type")]
+    pub column_type: ColumnType,
+}
+
+/// Where each column of a stored row or batch goes.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The stored columns in order, each with its position in the scan if the scan reads it.
+    pub stored: Vec<(ColumnType, Option<usize>)>,
+    /// Positions in the scan of the columns that were added later, and so are null.
+    pub missing: Vec<usize>,
+}
+
+impl Schema {
+    pub fn id_at(&self, position: usize) -> Option<i32> {
+        let column = self.columns.get(position)?;
+        Some(column.id.unwrap_or(position as i32))
+    }
+
+    /// Finds the scan's columns by name, and checks that their types are as planned.
+    pub fn positions_of(&self, wanted: &[NamedType]) -> Result<Vec<usize>> {
+        let mismatch = |column: &NamedType, problem: String| {
+            let message = format!(
+                "the query's schema does not match the table's: column `{}` {problem}",
+                column.name
+            );
+            Error::new(ErrorKind::SchemaMismatch, message)
+        };
+        let mut positions = Vec::with_capacity(wanted.len());
+        for column in wanted {
+            let found = self.columns.iter().position(|it| it.name == column.name);
+            let position = found.ok_or_else(|| mismatch(column, "does not exist".into()))?;
+            let actual = &self.columns[position].column_type;
+            if *actual != column.column_type {
+                let planned = &column.column_type;
+                return Err(mismatch(column, format!("is {actual:?}, not {planned:?}")));
+            }
+            if positions.contains(&position) {
+                return Err(mismatch(column, "is selected twice".into()));
+            }
+            positions.push(position);
+        }
+        Ok(positions)
+    }
+
+    /// Matches this version's columns, by id, to a scan's `columns`, whose ids are `ids`.
+    pub fn layout(&self, columns: &[NamedType], ids: &[i32]) -> Result<Layout> {
+        let mut stored = Vec::with_capacity(self.columns.len());
+        for (position, column) in self.columns.iter().enumerate() {
+            let target = ids.iter().position(|id| Some(*id) == self.id_at(position));
+            if target.is_some_and(|target| columns[target].column_type != column.column_type) {
+                return Err(Error::new(
+                    ErrorKind::SchemaMismatch,
+                    format!("column `{}` has changed its type", column.name),
+                ));
+            }
+            stored.push((column.column_type.clone(), target));
+        }
+        let missing = (0..ids.len())
+            .filter(|target| stored.iter().all(|(_, fed)| *fed != Some(*target)))
+            .collect();
+        Ok(Layout { stored, missing })
+    }
+}
+
+impl Layout {
+    /// The layout of batches from which a server has removed all columns but those at `positions`.
+    pub fn projected(&self, positions: &[usize]) -> Self {
+        let kept = positions.iter().filter_map(|it| self.stored.get(*it));
+        Self {
+            stored: kept.cloned().collect(),
+            missing: self.missing.clone(),
+        }
+    }
+}

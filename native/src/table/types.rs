@@ -1,0 +1,148 @@
+//! Fluss's column types, and the one Arrow form that each takes inside the reader.
+
+use std::sync::Arc;
+
+use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
+use fluss::metadata::{DataType as FlussType, JsonSerde};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+/// The finest timestamp precision that milliseconds alone can hold.
+pub const MILLISECOND_PRECISION: u8 = 3;
+
+/// A Fluss type, without nullability: any value at any level may be null.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ColumnType {
+    Boolean,
+    TinyInt,
+    SmallInt,
+    Int,
+    BigInt,
+    Float,
+    Double,
+    Char(usize),
+    String,
+    Binary(usize),
+    Bytes,
+    Decimal { precision: u8, scale: u8 },
+    Date,
+    Time(u8),
+    Timestamp(u8),
+    TimestampLtz(u8),
+    Array(Box<ColumnType>),
+    Map(Box<ColumnType>, Box<ColumnType>),
+    Row(Vec<NamedType>),
+}
+
+/// A column of a scan, or a field of a `ROW`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct NamedType {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub column_type: ColumnType,
+}
+
+impl ColumnType {
+    /// Parses the JSON in which Fluss stores a type.
+    pub(crate) fn from_json(json: &Value) -> Result<Self> {
+        let parsed = FlussType::deserialize_json(json).map_err(Error::unsupported)?;
+        Ok(Self::from(&parsed))
+    }
+
+    /// The Arrow type of this column in every batch, wherever the batch was read.
+    ///
+    /// Text is binary, because Fluss passes invalid UTF-8 through. Timestamps finer than a
+    /// millisecond are a pair of milliseconds and nanoseconds, because 64 bits of nanoseconds end in
+    /// the year 2262. A map is a list of pairs, because Arrow's own map forbids null keys.
+    pub fn arrow_type(&self) -> DataType {
+        match self {
+            Self::Boolean => DataType::Boolean,
+            Self::TinyInt => DataType::Int8,
+            Self::SmallInt => DataType::Int16,
+            Self::Int => DataType::Int32,
+            Self::BigInt => DataType::Int64,
+            Self::Float => DataType::Float32,
+            Self::Double => DataType::Float64,
+            Self::Char(_) | Self::String | Self::Binary(_) | Self::Bytes => DataType::Binary,
+            Self::Decimal { precision, scale } => DataType::Decimal128(*precision, *scale as i8),
+            Self::Date => DataType::Date32,
+            Self::Time(_) => DataType::Time32(TimeUnit::Millisecond),
+            Self::Timestamp(precision) | Self::TimestampLtz(precision) => {
+                if *precision <= MILLISECOND_PRECISION {
+                    DataType::Timestamp(TimeUnit::Millisecond, None)
+                } else {
+                    pair(("millis", DataType::Int64), ("nanos", DataType::Int32))
+                }
+            }
+            Self::Array(element) => list_of(element.arrow_type()),
+            Self::Map(key, value) => list_of(pair(
+                ("key", key.arrow_type()),
+                ("value", value.arrow_type()),
+            )),
+            Self::Row(fields) => DataType::Struct(arrow_fields(fields)),
+        }
+    }
+}
+
+pub(crate) fn arrow_fields(columns: &[NamedType]) -> Fields {
+    columns
+        .iter()
+        .map(|column| Field::new(&column.name, column.column_type.arrow_type(), true))
+        .collect()
+}
+
+fn list_of(element: DataType) -> DataType {
+    DataType::List(Arc::new(Field::new_list_field(element, true)))
+}
+
+fn pair(first: (&str, DataType), second: (&str, DataType)) -> DataType {
+    let fields = [first, second].map(|(name, data_type)| Field::new(name, data_type, true));
+    DataType::Struct(fields.into_iter().collect())
+}
+
+impl From<&FlussType> for ColumnType {
+    // fluss-rs has checked that precisions and scales are small.
+    fn from(fluss: &FlussType) -> Self {
+        let boxed = |inner: &FlussType| Box::new(Self::from(inner));
+        match fluss {
+            FlussType::Boolean(_) => Self::Boolean,
+            FlussType::TinyInt(_) => Self::TinyInt,
+            FlussType::SmallInt(_) => Self::SmallInt,
+            FlussType::Int(_) => Self::Int,
+            FlussType::BigInt(_) => Self::BigInt,
+            FlussType::Float(_) => Self::Float,
+            FlussType::Double(_) => Self::Double,
+            FlussType::Char(char) => Self::Char(char.length() as usize),
+            FlussType::String(_) => Self::String,
+            FlussType::Binary(binary) => Self::Binary(binary.length()),
+            FlussType::Bytes(_) => Self::Bytes,
+            FlussType::Decimal(decimal) => Self::Decimal {
+                precision: decimal.precision() as u8,
+                scale: decimal.scale() as u8,
+            },
+            FlussType::Date(_) => Self::Date,
+            FlussType::Time(time) => Self::Time(time.precision() as u8),
+            FlussType::Timestamp(time) => Self::Timestamp(time.precision() as u8),
+            FlussType::TimestampLTz(time) => Self::TimestampLtz(time.precision() as u8),
+            FlussType::Array(array) => Self::Array(boxed(array.get_element_type())),
+            FlussType::Map(map) => Self::Map(boxed(map.key_type()), boxed(map.value_type())),
+            FlussType::Row(row) => Self::Row(
+                row.fields()
+                    .iter()
+                    .map(|field| NamedType {
+                        name: field.name.clone(),
+                        column_type: Self::from(&field.data_type),
+                    })
+                    .collect(),
+            ),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for ColumnType {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        Self::from_json(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
