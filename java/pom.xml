@@ -20,6 +20,7 @@
   <modules>
     <module>build-tools</module>
     <module>native-library</module>
+    <module>cluster</module>
     <module>jar-parent</module>
     <module>flink-1.20-fluss-0.9.1</module>
     <module>flink-1.20-fluss-1.0.0</module>

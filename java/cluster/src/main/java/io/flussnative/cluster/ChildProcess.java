@@ -1,0 +1,122 @@
+package io.flussnative.cluster;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** A restartable process that logs to a file in its own directory. */
+final class ChildProcess {
+    /** Asks whether a process is ready. An exception means "not yet". */
+    interface Probe {
+        boolean isReady() throws IOException;
+    }
+
+    private static final Duration DEADLINE = Duration.ofMinutes(3);
+    private static final int PROBE_MILLIS = 50;
+    private static final int QUOTED_LINES = 60;
+
+    private final String name;
+    private final Path log;
+    private final ProcessBuilder builder;
+    private Process process;
+
+    ChildProcess(Path dir, List<String> command, Map<String, String> environment) {
+        name = dir.getFileName().toString();
+        log = Directories.write(dir.resolve("output.log"), "");
+        builder =
+                new ProcessBuilder(command)
+                        .directory(dir.toFile())
+                        .redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        builder.environment().keySet().removeIf(key -> key.startsWith("AWS_"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        builder.environment().putAll(environment);
+    }
+
+    void start() {
+        if (isAlive()) {
+            throw new IllegalStateException(name + " is already running");
+        }
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot start " + name, e);
+        }
+    }
+
+    boolean isAlive() {
+        return process != null && process.isAlive();
+    }
+
+    void awaitReady(Probe probe) {
+        long deadline = System.nanoTime() + DEADLINE.toNanos();
+        IOException lastRefusal = null;
+        while (System.nanoTime() < deadline) {
+            try {
+                if (probe.isReady()) {
+                    return;
+                }
+            } catch (IOException e) {
+                lastRefusal = e;
+            }
+            if (endsWithin(PROBE_MILLIS)) {
+                throw failure("ended with code " + process.exitValue(), null);
+            }
+        }
+        throw failure("was not ready after " + DEADLINE.toSeconds() + " s", lastRefusal);
+    }
+
+    /** Sends SIGTERM and waits for the end. */
+    void stop() {
+        if (isAlive()) {
+            // Process.destroy() would also close standard input, which halts the child.
+            process.toHandle().destroy();
+            awaitEnd();
+        }
+    }
+
+    /** Sends SIGKILL and waits for the end. */
+    void kill() {
+        if (isAlive()) {
+            process.destroyForcibly();
+            awaitEnd();
+        }
+    }
+
+    private void awaitEnd() {
+        if (!endsWithin(DEADLINE.toMillis())) {
+            throw failure("did not end within " + DEADLINE.toSeconds() + " s", null);
+        }
+    }
+
+    private boolean endsWithin(long millis) {
+        try {
+            return process.waitFor(millis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while waiting for " + name, e);
+        }
+    }
+
+    private IllegalStateException failure(String what, Exception cause) {
+        return new IllegalStateException(name + " " + what + ". Its log ends:\n" + tail(), cause);
+    }
+
+    private String tail() {
+        try {
+            List<String> lines = Files.readAllLines(log, StandardCharsets.ISO_8859_1);
+            return lines.stream()
+                    .skip(Math.max(0, lines.size() - QUOTED_LINES))
+                    .collect(Collectors.joining("\n"));
+        } catch (IOException e) {
+            return "(unreadable: " + e + ")";
+        }
+    }
+}

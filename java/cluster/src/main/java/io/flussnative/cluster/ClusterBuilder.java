@@ -1,0 +1,101 @@
+package io.flussnative.cluster;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The settings of a {@link FlussCluster}. */
+public final class ClusterBuilder {
+    private static final String PLAIN_LOGIN_MODULE =
+            "org.apache.fluss.security.auth.sasl.plain.PlainLoginModule";
+
+    int tabletServers = 1;
+    final Map<String, String> config = new LinkedHashMap<>();
+    final Set<String> listeners = new LinkedHashSet<>(List.of(FlussServer.INTERNAL_LISTENER));
+    final List<String> jvmOptions = new ArrayList<>();
+    final List<Path> serverJars = new ArrayList<>();
+    final Map<String, List<Path>> plugins = new LinkedHashMap<>();
+
+    ClusterBuilder() {
+        config("netty.server.num-network-threads", "2");
+        config("netty.server.num-worker-threads", "4");
+        config("netty.client.num-network-threads", "1");
+        config("server.background.threads", "2");
+        config("log.replica.high-watermark.checkpoint-interval", "200ms");
+        config("tablet-server.controlled-shutdown.retry-interval", "100ms");
+    }
+
+    /** How many tablet servers to start; one by default. Their ids count from 0. */
+    public ClusterBuilder tabletServers(int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException("A cluster needs a tablet server, got " + count);
+        }
+        tabletServers = count;
+        return this;
+    }
+
+    /** A Fluss setting for every server. */
+    public ClusterBuilder config(String key, String value) {
+        config.put(key, value);
+        return this;
+    }
+
+    /** A further plaintext listener. Unlike the built-in one, it is subject to authorization. */
+    public ClusterBuilder listener(String name) {
+        if (!listeners.add(name)) {
+            throw new IllegalArgumentException("There is already a listener " + name);
+        }
+        return this;
+    }
+
+    /** A further listener that admits these users by SASL PLAIN. */
+    public ClusterBuilder saslListener(String name, Map<String, String> passwordsByUser) {
+        StringBuilder jaas = new StringBuilder(PLAIN_LOGIN_MODULE + " required");
+        passwordsByUser.forEach(
+                (user, password) -> jaas.append(String.format(" user_%s=\"%s\"", user, password)));
+        config.merge("security.protocol.map", name + ":sasl", (old, added) -> old + "," + added);
+        return listener(name)
+                .config("security.sasl.enabled.mechanisms", "plain")
+                .config(
+                        "security.sasl.listener.name."
+                                + name.toLowerCase(Locale.ROOT)
+                                + ".plain.jaas.config",
+                        jaas + ";");
+    }
+
+    /** Turns access control on, with one user who may do everything. */
+    public ClusterBuilder authorizer(String superUser) {
+        return config("authorizer.enabled", "true").config("super.users", "User:" + superUser);
+    }
+
+    /** Adds a jar to the servers' class path. */
+    public ClusterBuilder serverJar(Path jar) {
+        serverJars.add(ServerJars.existing(jar, "it was given as a server jar"));
+        return this;
+    }
+
+    /** Adds jars to the servers' plugin folder of this name, which has its own class loader. */
+    public ClusterBuilder plugin(String name, Path... jars) {
+        for (Path jar : jars) {
+            plugins.computeIfAbsent(name, unused -> new ArrayList<>())
+                    .add(ServerJars.existing(jar, "it was given for the plugin " + name));
+        }
+        return this;
+    }
+
+    /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */
+    public ClusterBuilder jvmOption(String option) {
+        jvmOptions.add(option);
+        return this;
+    }
+
+    /** Starts the cluster and returns once every server knows all the others. */
+    public FlussCluster start() {
+        return FlussCluster.start(this);
+    }
+}

@@ -1,0 +1,175 @@
+package io.flussnative.cluster;
+
+import static io.flussnative.cluster.FlussServer.INTERNAL_LISTENER;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * ZooKeeper, a coordinator and tablet servers as child processes on loopback. They and their files
+ * are gone after {@link #close()}, or when this process ends in any way.
+ */
+public final class FlussCluster implements AutoCloseable {
+    // By name: these classes load only with the server jar.
+    private static final String ZOOKEEPER = "io.flussnative.cluster.child.ZooKeeperMain";
+    private static final String COORDINATOR =
+            "org.apache.fluss.server.coordinator.CoordinatorServer";
+    private static final String TABLET_SERVER = "org.apache.fluss.server.tablet.TabletServer";
+
+    private final Path dir;
+    private final int zooKeeperPort = Loopback.freePort();
+    private final ChildProcess zooKeeper;
+    private final FlussServer coordinator;
+    private final List<FlussServer> tabletServers = new ArrayList<>();
+
+    private FlussCluster(Path dir, ClusterBuilder settings) {
+        this.dir = dir;
+        List<Path> jars = List.of(ServerJars.bundled("fluss-server.jar"));
+        List<String> command = ServerJars.javaCommand(List.of(), jars, ZOOKEEPER);
+        command.addAll(List.of(Loopback.HOST, String.valueOf(zooKeeperPort), dir.toString()));
+        zooKeeper = new ChildProcess(dir.resolve("zookeeper"), command, Map.of());
+
+        Map<String, String> config = new LinkedHashMap<>();
+        config.put("zookeeper.address", Loopback.address(zooKeeperPort));
+        config.put("remote.data.dir", remoteDataDir().toString());
+        config.putAll(settings.config);
+        coordinator = new FlussServer(COORDINATOR, dir.resolve("coordinator"), config, settings);
+        for (int id = 0; id < settings.tabletServers; id++) {
+            config.put("tablet-server.id", String.valueOf(id));
+            Path home = dir.resolve("tablet-server-" + id);
+            tabletServers.add(new FlussServer(TABLET_SERVER, home, config, settings));
+        }
+    }
+
+    public static ClusterBuilder builder() {
+        return new ClusterBuilder();
+    }
+
+    static FlussCluster start(ClusterBuilder settings) {
+        Path dir = Directories.createTemporary("fluss-cluster-");
+        FlussCluster cluster = null;
+        try {
+            cluster = new FlussCluster(dir, settings);
+            cluster.startAll();
+            return cluster;
+        } catch (RuntimeException e) {
+            if (cluster != null) {
+                cluster.close();
+            }
+            Directories.delete(dir);
+            throw e;
+        }
+    }
+
+    /** The built-in plaintext listener of the coordinator, then of each tablet server. */
+    public String bootstrapServers() {
+        return bootstrapServers(INTERNAL_LISTENER);
+    }
+
+    /** The named listener of the coordinator, then of each tablet server. */
+    public String bootstrapServers(String listener) {
+        return servers().map(server -> server.address(listener)).collect(Collectors.joining(","));
+    }
+
+    /** The built-in listener of one tablet server. */
+    public String tabletServerAddress(int id) {
+        return tabletServer(id).address(INTERNAL_LISTENER);
+    }
+
+    /** Where remote log and snapshots go, unless {@code remote.data.dir} was set. */
+    public Path remoteDataDir() {
+        return dir.resolve("remote");
+    }
+
+    /** Holds a folder for each server, with its data and its {@code output.log}. */
+    public Path directory() {
+        return dir;
+    }
+
+    /** Shuts a tablet server down in order, which first moves its leaders. */
+    public void stopTabletServer(int id) {
+        tabletServer(id).process.stop();
+        awaitAgreement();
+    }
+
+    /**
+     * Kills a tablet server, and returns once the others know that it is gone. Rows that were
+     * acknowledged before this call survive. With one replica, rows written during it may not.
+     */
+    public void killTabletServer(int id) {
+        tabletServer(id).awaitSavedHighWatermarks();
+        tabletServer(id).process.kill();
+        awaitAgreement();
+    }
+
+    /** Starts a tablet server again, with its ports and data. */
+    public void startTabletServer(int id) {
+        restart(tabletServer(id));
+    }
+
+    public void killCoordinator() {
+        coordinator.process.kill();
+    }
+
+    public void startCoordinator() {
+        restart(coordinator);
+    }
+
+    @Override
+    public void close() {
+        servers().forEach(server -> server.process.kill());
+        zooKeeper.kill();
+        Directories.delete(dir);
+    }
+
+    private void startAll() {
+        zooKeeper.start();
+        zooKeeper.awaitReady(() -> Loopback.accepts(zooKeeperPort));
+        servers().forEach(server -> server.process.start());
+        servers().forEach(FlussCluster::awaitListening);
+        awaitAgreement();
+    }
+
+    private void restart(FlussServer server) {
+        server.process.start();
+        awaitListening(server);
+        awaitAgreement();
+    }
+
+    private static void awaitListening(FlussServer server) {
+        server.process.awaitReady(() -> Loopback.accepts(server.port(INTERNAL_LISTENER)));
+    }
+
+    /** Waits until each running server lists the running tablet servers. */
+    private void awaitAgreement() {
+        if (!coordinator.process.isAlive()) {
+            return; // Only the coordinator spreads the news.
+        }
+        long running = tabletServers.stream().filter(server -> server.process.isAlive()).count();
+        servers()
+                .filter(server -> server.process.isAlive())
+                .forEach(server -> awaitListing(server, running));
+    }
+
+    private static void awaitListing(FlussServer server, long tabletServers) {
+        int port = server.port(INTERNAL_LISTENER);
+        server.process.awaitReady(() -> MetadataProbe.knows(port, tabletServers));
+    }
+
+    private Stream<FlussServer> servers() {
+        return Stream.concat(Stream.of(coordinator), tabletServers.stream());
+    }
+
+    private FlussServer tabletServer(int id) {
+        if (id < 0 || id >= tabletServers.size()) {
+            throw new IllegalArgumentException(
+                    "No tablet server " + id + "; ids are 0 to " + (tabletServers.size() - 1));
+        }
+        return tabletServers.get(id);
+    }
+}
