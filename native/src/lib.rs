@@ -5,4 +5,6 @@ mod columns;
 mod compression;
 mod error;
 mod json;
+mod rows;
+mod storage;
 mod table;
