@@ -24,7 +24,9 @@ impl BatchBuilder {
     pub fn new(schema: &SchemaRef) -> Self {
         let fields = schema.fields().iter();
         Self {
-            columns: fields.map(|it| ColumnBuilder::new(it.data_type())).collect(),
+            columns: fields
+                .map(|it| ColumnBuilder::new(it.data_type()))
+                .collect(),
             schema: schema.clone(),
         }
     }
@@ -54,9 +56,18 @@ pub(crate) struct ColumnBuilder {
 pub(crate) enum Values {
     Bits(BooleanBufferBuilder),
     /// Little-endian values of `width` bytes each.
-    Fixed { width: usize, bytes: Vec<u8> },
-    Bytes { offsets: Vec<i32>, bytes: Vec<u8> },
-    List { offsets: Vec<i32>, items: Box<ColumnBuilder> },
+    Fixed {
+        width: usize,
+        bytes: Vec<u8>,
+    },
+    Bytes {
+        offsets: Vec<i32>,
+        bytes: Vec<u8>,
+    },
+    List {
+        offsets: Vec<i32>,
+        items: Box<ColumnBuilder>,
+    },
     Struct(Vec<ColumnBuilder>),
 }
 

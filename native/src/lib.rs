@@ -1,10 +1,28 @@
 //! Reads Apache Fluss tables as streams of Arrow batches.
+//!
+//! This crate is internal to fluss-flink-native, and its API may change in any release.
 
+mod backoff;
+mod batch;
 mod budget;
 mod columns;
 mod compression;
 mod error;
 mod json;
+mod log;
+mod reader;
 mod rows;
-mod storage;
+mod rpc;
+mod spec;
+mod stats;
+mod sync;
 mod table;
+
+pub use batch::{Batch, LogPositions, change};
+pub use budget::{Reservation, bytes_held};
+pub use error::{Error, ErrorKind, Result};
+pub use reader::{Columns, Content, Ending, Event, Reader, Shaper, SplitId, live_readers};
+pub use spec::*;
+pub use stats::Activity;
+pub use sync::Lock;
+pub use table::types::{ColumnType, MILLISECOND_PRECISION, NamedType};

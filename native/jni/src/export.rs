@@ -1,0 +1,58 @@
+//! Lends batches to Java through the Arrow C Data interface.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use arrow::array::{Array, ArrayData, StructArray};
+use arrow::datatypes::{DataType, Field};
+use arrow::ffi::FFI_ArrowArray;
+use fluss_reader::{Batch, Error, Reservation, Result};
+
+use crate::registry::Registry;
+
+static LOANS: Registry<Loan> = Registry::new();
+static ROWS_LENT: AtomicI64 = AtomicI64::new(0);
+
+struct Loan {
+    _array: Box<FFI_ArrowArray>,
+    _reservation: Reservation,
+}
+
+/// Exports a struct of rows, offsets, commit timestamps and change types, without copying them.
+/// Returns the loan's handle, and the address of the `ArrowArray`, valid until [`give_back`].
+pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)> {
+    let rows = batch.rows.num_rows();
+    let children = vec![
+        StructArray::from(batch.rows).into_data(),
+        batch.log.offsets.into_data(),
+        batch.log.commit_timestamps.into_data(),
+        batch.log.change_types.into_data(),
+    ];
+    let fields = children
+        .iter()
+        .map(|it| Field::new("", it.data_type().clone(), true));
+    let parent = ArrayData::builder(DataType::Struct(fields.collect())).len(rows);
+    let parent = parent
+        .child_data(children)
+        .build()
+        .map_err(Error::internal)?;
+    let array = Box::new(FFI_ArrowArray::new(&parent));
+    let address = std::ptr::from_ref(&*array).expose_provenance() as i64;
+    ROWS_LENT.fetch_add(rows as i64, Ordering::Relaxed);
+    let handle = LOANS.insert(Loan {
+        _array: array,
+        _reservation: reservation,
+    });
+    Ok((handle, address))
+}
+
+pub(crate) fn give_back(handle: i64) {
+    LOANS.remove(handle);
+}
+
+pub(crate) fn open_loans() -> i64 {
+    LOANS.len() as i64
+}
+
+pub(crate) fn rows_lent() -> i64 {
+    ROWS_LENT.load(Ordering::Relaxed)
+}

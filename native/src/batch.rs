@@ -1,0 +1,83 @@
+//! The unit in which rows travel: Arrow columns, and where in their split the rows lie.
+
+use arrow::array::{Array, Int8Array, Int64Array, RecordBatch};
+
+/// Fluss's change types, as the log stores them.
+pub mod change {
+    pub const APPEND_ONLY: i8 = 0;
+    pub const INSERT: i8 = 1;
+    pub const UPDATE_BEFORE: i8 = 2;
+    pub const UPDATE_AFTER: i8 = 3;
+    pub const DELETE: i8 = 4;
+}
+
+/// Consecutive rows of one split. A batch without rows still reports progress.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub rows: RecordBatch,
+    pub log: LogPositions,
+}
+
+/// What the log records about each row of a batch.
+#[derive(Clone, Debug)]
+pub struct LogPositions {
+    pub offsets: Int64Array,
+    pub commit_timestamps: Int64Array,
+    pub change_types: Int8Array,
+    /// Where to resume once the batch is consumed.
+    pub next_offset: i64,
+    /// The end of the log when the batch was fetched.
+    pub high_watermark: i64,
+}
+
+impl LogPositions {
+    /// The positions of `count` rows from `start` on, without a copy.
+    #[must_use]
+    pub fn slice(&self, start: usize, count: usize) -> Self {
+        let following = self.offsets.values().get(start + count);
+        Self {
+            offsets: self.offsets.slice(start, count),
+            commit_timestamps: self.commit_timestamps.slice(start, count),
+            change_types: self.change_types.slice(start, count),
+            next_offset: following.copied().unwrap_or(self.next_offset),
+            high_watermark: self.high_watermark,
+        }
+    }
+
+    /// A copy that shares no memory with the positions that these were cut from.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self {
+            offsets: self.offsets.values().to_vec().into(),
+            commit_timestamps: self.commit_timestamps.values().to_vec().into(),
+            change_types: self.change_types.values().to_vec().into(),
+            ..*self
+        }
+    }
+}
+
+impl Batch {
+    /// The batch's `count` rows from `start` on, without a copy.
+    #[must_use]
+    pub fn slice(&self, start: usize, count: usize) -> Self {
+        Self {
+            rows: self.rows.slice(start, count),
+            log: self.log.slice(start, count),
+        }
+    }
+
+    /// Whether `row` is the first half of an update, which must stay beside the second.
+    pub fn opens_update(&self, row: usize) -> bool {
+        self.log.change_types.values().get(row) == Some(&change::UPDATE_BEFORE)
+    }
+
+    /// The memory that the batch keeps alive. Slices count all that they were cut from.
+    pub(crate) fn memory(&self) -> usize {
+        let log = &self.log;
+        let columns = self.rows.columns().iter();
+        columns.map(|it| it.get_buffer_memory_size()).sum::<usize>()
+            + log.offsets.get_buffer_memory_size()
+            + log.commit_timestamps.get_buffer_memory_size()
+            + log.change_types.get_buffer_memory_size()
+    }
+}

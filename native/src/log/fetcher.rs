@@ -1,0 +1,207 @@
+//! Follows one bucket through its leaders, and through failures that pass.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::time::Instant;
+
+use super::bucket::{LogScan, locate};
+use super::decoder::Records;
+use super::header::Span;
+use super::lanes::Lanes;
+use crate::backoff::Backoff;
+use crate::error::{Error, ErrorKind, Result};
+use crate::reader::{Ending, Sink};
+use crate::rpc::Patience;
+use crate::rpc::codes::{self, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
+use crate::rpc::messages::{
+    BucketFetch, BucketRecords, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
+};
+use crate::spec::LogSplit;
+use crate::table::{Leader, Route};
+
+/// After this long, the knowledge that a bucket has caught up is too old to act on.
+const CAUGHT_UP_LASTS: Duration = Duration::from_millis(100);
+/// Failures before the first warning, and between two warnings: about two and then thirty seconds.
+const FIRST_WARNING: u32 = 6;
+const WARNING_INTERVAL: u32 = 15;
+/// One server's word is not enough to give a partition up, as its view of ZooKeeper can lag.
+const SIGHTINGS_OF_A_DROP: u32 = 3;
+
+pub(super) enum Fetched {
+    Local(Records),
+    /// The offset is in remote storage.
+    Remote(RemoteLog),
+    End(Ending),
+}
+
+pub(super) struct Fetcher<'a> {
+    scan: &'a LogScan,
+    split: &'a LogSplit,
+    sink: &'a Sink,
+    route: Arc<Route>,
+    /// Keeps the current leader's long poll alive.
+    lanes: Option<Arc<Lanes>>,
+    /// The next offset to fetch. Negative until the earliest offset is known.
+    pub offset: i64,
+    caught_up_at: Option<Instant>,
+    failed_at: Option<Instant>,
+}
+
+impl<'a> Fetcher<'a> {
+    pub fn new(scan: &'a LogScan, split: &'a LogSplit, sink: &'a Sink) -> Self {
+        Self {
+            scan,
+            split,
+            sink,
+            route: scan.routes.of(split.bucket.partition_id),
+            lanes: None,
+            offset: split.start,
+            caught_up_at: None,
+            failed_at: None,
+        }
+    }
+
+    /// Waits for the next stretch of the log. Like stock, it outwaits an outage of any length.
+    pub async fn next(&mut self) -> Result<Fetched> {
+        let mut backoff = Backoff::default();
+        let mut unexplained_since = None;
+        let mut sightings_of_a_drop = 0;
+        loop {
+            if self
+                .split
+                .stop
+                .is_some_and(|stop| self.offset.max(0) >= stop)
+            {
+                return Ok(Fetched::End(Ending::Finished));
+            }
+            let error = match self.attempt().await {
+                Ok(Some(fetched)) => return Ok(fetched),
+                Ok(None) => {
+                    (backoff, unexplained_since, sightings_of_a_drop) = Default::default();
+                    continue;
+                }
+                Err(error) => error,
+            };
+            if error.server_code() == Some(PARTITION_NOT_EXISTS) {
+                sightings_of_a_drop += 1;
+                if sightings_of_a_drop == SIGHTINGS_OF_A_DROP {
+                    return Ok(Fetched::End(Ending::PartitionDropped));
+                }
+            } else if error.server_code() == Some(UNKNOWN_SERVER_ERROR) {
+                let since = unexplained_since.get_or_insert_with(Instant::now);
+                if since.elapsed() >= self.scan.table.cluster.request_timeout() {
+                    return Err(error);
+                }
+            } else if !error.is_retryable() {
+                return Err(error);
+            }
+            if backoff.failures() % WARNING_INTERVAL == FIRST_WARNING {
+                self.sink.warn(locate(error, self.split, self.offset));
+            }
+            (self.caught_up_at, self.failed_at) = (None, Some(Instant::now()));
+            backoff.pause().await;
+        }
+    }
+
+    /// Returns `None` if the reply moved nothing forward, and the next attempt should.
+    async fn attempt(&mut self) -> Result<Option<Fetched>> {
+        let bucket = self.split.bucket;
+        let leader = self
+            .route
+            .leader(&self.scan.table, bucket.id, self.failed_at)
+            .await?;
+        let lanes = self.lanes.insert(self.scan.lanes_to(&leader.server));
+        let fetch = BucketFetch {
+            partition_id: bucket.partition_id,
+            bucket: bucket.id,
+            offset: self.offset,
+            max_bytes: self.scan.call.options.fetch_max_bytes_for_bucket,
+            routing_bucket_count: leader.routing_bucket_count,
+        };
+        let alone = self
+            .caught_up_at
+            .is_none_or(|at| at.elapsed() > CAUGHT_UP_LASTS);
+        let mut reply = if alone {
+            lanes.fetch_alone(fetch).await?
+        } else {
+            lanes.await_news(fetch).await?
+        };
+        codes::check(reply.error_code, reply.error_message.as_deref())?;
+        if let Some(remote) = reply.remote.take() {
+            self.caught_up_at = None;
+            return Ok(Some(Fetched::Remote(remote)));
+        }
+        let end_of_log = reply.high_watermark.unwrap_or(0);
+        let cut_short = reply.records.as_ref().is_some_and(|it| !it.is_empty());
+        let records = self.accept(reply)?;
+        if records.is_none() && alone && self.offset < end_of_log {
+            if self.offset >= 0 {
+                return Err(withheld(cut_short, end_of_log));
+            }
+            self.offset = match end_of_log {
+                0 => 0,
+                _ => self.earliest_offset(&leader).await?,
+            };
+        }
+        self.caught_up_at = (self.offset >= end_of_log).then(Instant::now);
+        Ok(records.map(Fetched::Local))
+    }
+
+    /// Moves the offset past the reply's whole batches, and drops a last one that is cut short.
+    fn accept(&mut self, reply: BucketRecords) -> Result<Option<Records>> {
+        let mut bytes: Bytes = reply.records.unwrap_or_default();
+        let span = Span::of(&bytes)?;
+        // What the filter skipped lies behind all batches, so it counts only if none is cut short.
+        let filtered_end = reply
+            .filtered_end_offset
+            .filter(|_| span.size == bytes.len());
+        let end = span.next_offset.max(filtered_end);
+        let Some(end) = end.filter(|end| *end > self.offset.max(0)) else {
+            return Ok(None);
+        };
+        bytes.truncate(span.size);
+        let start = std::mem::replace(&mut self.offset, end);
+        Ok(Some(Records {
+            bytes,
+            offsets: start..end.min(self.split.stop.unwrap_or(end)),
+            projection: self.scan.call.projection.clone(),
+            high_watermark: reply.high_watermark.unwrap_or(end),
+        }))
+    }
+
+    async fn earliest_offset(&self, leader: &Leader) -> Result<i64> {
+        const EARLIEST: i32 = 0;
+        let bucket = self.split.bucket;
+        let request = ListOffsetsRequest {
+            follower_server_id: NOT_A_FOLLOWER,
+            offset_type: EARLIEST,
+            table_id: bucket.table_id,
+            partition_id: bucket.partition_id,
+            buckets: vec![bucket.id],
+            routing_bucket_count: leader.routing_bucket_count,
+        };
+        let mut reply = leader.server.call(&request, Patience::default()).await?;
+        let listed = reply.buckets.pop().unwrap_or_default();
+        codes::check(listed.error_code, listed.error_message.as_deref())?;
+        (listed.offset.filter(|offset| *offset >= 0))
+            .ok_or_else(|| Error::unavailable("the server names no earliest offset"))
+    }
+}
+
+/// The server has rows but gave no whole batch. That may pass, so it counts as an unexplained error.
+fn withheld(cut_short: bool, end_of_log: i64) -> Error {
+    let error = if cut_short {
+        Error::corrupt("the server sends only part of a batch")
+    } else {
+        Error::new(
+            ErrorKind::OffsetOutOfRange,
+            format!(
+                "the log ends at {end_of_log} but the server sends nothing, as it does for offsets \
+                 that are now only in the lake; start in 'full' mode to read those"
+            ),
+        )
+    };
+    error.with_server_code(UNKNOWN_SERVER_ERROR)
+}

@@ -1,0 +1,52 @@
+//! The state that the splits of one reader share, and the choice of a reader for each split.
+
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+
+use super::{Ending, Sink};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::log::{LogScan, read_log};
+use crate::rpc::Cluster;
+use crate::spec::{ScanSpec, SplitSpec};
+use crate::stats::Stats;
+use crate::table::{Table, check_same_table};
+
+pub(crate) struct Scan {
+    pub spec: ScanSpec,
+    /// The budget for bytes that are fetched and not yet decoded.
+    pub fetched: Budget,
+    pub stats: Arc<Stats>,
+    pub log: OnceCell<LogScan>,
+    table: OnceCell<Arc<Table>>,
+}
+
+impl Scan {
+    pub(super) fn new(spec: ScanSpec, fetched: Budget) -> Self {
+        Self {
+            spec,
+            fetched,
+            stats: Arc::default(),
+            log: OnceCell::new(),
+            table: OnceCell::new(),
+        }
+    }
+
+    /// The table, which is looked up when the first split needs it.
+    pub async fn table(&self, id: i64) -> Result<&Arc<Table>> {
+        let open = || async {
+            let cluster = Arc::new(Cluster::new(self.spec.client.clone()));
+            Table::open(cluster, &self.spec, id).await.map(Arc::new)
+        };
+        let table = self.table.get_or_try_init(open).await?;
+        check_same_table(id, table.id)?;
+        Ok(table)
+    }
+
+    pub(super) async fn read(&self, split: &SplitSpec, sink: &Sink) -> Result<Ending> {
+        match split {
+            SplitSpec::Log(split) => read_log(self, split, sink).await,
+        }
+    }
+}

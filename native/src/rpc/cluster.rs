@@ -1,0 +1,115 @@
+//! The servers that a reader knows, and calls that any of them can answer.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use super::codes::UNKNOWN_SERVER_ERROR;
+use super::messages::{Call, MetadataReply, MetadataRequest};
+use super::{Patience, Server};
+use crate::backoff::Backoff;
+use crate::error::{Error, ErrorKind, Result};
+use crate::spec::{Address, ClientOptions};
+use crate::sync::Lock;
+
+pub(crate) struct Cluster {
+    options: Arc<ClientOptions>,
+    bootstrap: Vec<Arc<Server>>,
+    /// The tablet servers that were alive at the last metadata call, by id.
+    tablet_servers: Lock<HashMap<i32, Arc<Server>>>,
+    calls: AtomicUsize,
+}
+
+impl Cluster {
+    pub fn new(options: ClientOptions) -> Self {
+        let options = Arc::new(options);
+        let bootstrap = options.bootstrap_servers.iter();
+        Self {
+            bootstrap: bootstrap
+                .map(|address| Arc::new(Server::new(address.clone(), options.clone())))
+                .collect(),
+            options,
+            tablet_servers: Lock::default(),
+            calls: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn request_timeout(&self) -> Duration {
+        self.options.request_timeout
+    }
+
+    pub fn tablet_server(&self, id: i32) -> Option<Arc<Server>> {
+        self.tablet_servers.lock().get(&id).cloned()
+    }
+
+    /// Asks one server after another, until one gives an answer or an error of its own.
+    pub async fn ask<C: Call>(&self, request: &C) -> Result<C::Reply> {
+        let mut failure = Error::new(ErrorKind::InvalidArgument, "no bootstrap server is set");
+        for server in self.candidates() {
+            match server.call(request, Patience::default()).await {
+                Err(error) if error.server_code().is_none() && error.is_retryable() => {
+                    self.tablet_servers
+                        .lock()
+                        .retain(|_, it| !Arc::ptr_eq(it, &server));
+                    failure = error;
+                }
+                answer => return answer,
+            }
+        }
+        Err(failure)
+    }
+
+    /// Like [`Self::ask`], but goes on through passing failures until the request timeout.
+    pub async fn insist<C: Call>(&self, request: &C) -> Result<C::Reply> {
+        let mut backoff = Backoff::default();
+        loop {
+            match self.ask(request).await {
+                Err(error)
+                    if (error.is_retryable()
+                        || error.server_code() == Some(UNKNOWN_SERVER_ERROR))
+                        && backoff.failing_for() < self.request_timeout() =>
+                {
+                    backoff.pause().await;
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    /// Takes the tablet servers from a metadata reply.
+    pub fn learn(&self, metadata: &MetadataReply) {
+        // A server that has just started knows of none yet.
+        if metadata.tablet_servers.is_empty() {
+            return;
+        }
+        let mut known = self.tablet_servers.lock();
+        let alive = metadata.tablet_servers.iter().filter_map(|node| {
+            let address = Address {
+                host: node.host.clone(),
+                port: node.port.try_into().ok()?,
+            };
+            let unchanged = known.get(&node.id).filter(|it| it.address == address);
+            let server = (unchanged.cloned())
+                .unwrap_or_else(|| Arc::new(Server::new(address, self.options.clone())));
+            Some((node.id, server))
+        });
+        *known = alive.collect();
+    }
+
+    /// Finds the tablet servers, after which the bootstrap servers are only a last resort.
+    pub async fn discover(&self) -> Result<()> {
+        self.learn(&self.insist(&MetadataRequest::default()).await?);
+        Ok(())
+    }
+
+    /// Starts at another tablet server each time, so that one with stale metadata cannot trap us.
+    fn candidates(&self) -> Vec<Arc<Server>> {
+        let mut servers: Vec<_> = self.tablet_servers.lock().values().cloned().collect();
+        let call = self.calls.fetch_add(1, Ordering::Relaxed);
+        let first = call.checked_rem(servers.len()).unwrap_or(0);
+        servers.rotate_left(first);
+        servers.extend(self.bootstrap.iter().cloned());
+        servers
+    }
+}

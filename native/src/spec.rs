@@ -1,0 +1,170 @@
+//! What a caller asks for: one scan, and its splits. Both travel as JSON.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::table::types::NamedType;
+
+/// The version of the descriptors below. They are never stored, so only one version is ever read.
+pub const DESCRIPTOR_VERSION: u32 = 1;
+
+/// Parses a descriptor, which carries its `version` beside its own fields.
+pub fn parse_descriptor<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let invalid = |error| {
+        Error::new(
+            ErrorKind::InvalidArgument,
+            format!("bad descriptor: {error}"),
+        )
+    };
+    match crate::json::parse(json).map_err(invalid)? {
+        Versioned {
+            version: DESCRIPTOR_VERSION,
+        } => crate::json::parse(json).map_err(invalid),
+        Versioned { version } => Err(Error::unsupported(format!(
+            "descriptor version {version} is not the supported version {DESCRIPTOR_VERSION}"
+        ))),
+    }
+}
+
+/// What all splits of one reader share.
+#[derive(Clone, Deserialize)]
+pub struct ScanSpec {
+    pub table: TablePath,
+    /// The columns to read, in output order.
+    pub columns: Vec<NamedType>,
+    /// A protobuf `PbPredicate` by which servers may skip log batches. Its field ids are positions.
+    pub batch_filter: Option<Vec<u8>>,
+    /// The byte budget.
+    pub memory: usize,
+    pub client: ClientOptions,
+    pub log: LogOptions,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct TablePath {
+    pub database: String,
+    pub name: String,
+}
+
+impl fmt::Display for TablePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.database, self.name)
+    }
+}
+
+/// How to reach the servers.
+#[derive(Clone, Deserialize)]
+pub struct ClientOptions {
+    pub bootstrap_servers: Vec<Address>,
+    #[serde(rename = "connect_timeout_ms", deserialize_with = "millis")]
+    pub connect_timeout: Duration,
+    #[serde(rename = "request_timeout_ms", deserialize_with = "millis")]
+    pub request_timeout: Duration,
+    pub sasl_plain: Option<SaslPlain>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.host, self.port)
+    }
+}
+
+/// Credentials. Not `Debug`, so that they cannot reach a message.
+#[derive(Clone, Deserialize)]
+pub struct SaslPlain {
+    pub username: String,
+    pub password: String,
+}
+
+/// The `client.scanner.log.*` options.
+#[derive(Clone, Debug, Deserialize)]
+pub struct LogOptions {
+    pub check_crc: bool,
+    /// The most rows in one batch handed over.
+    pub max_poll_records: Option<usize>,
+    pub fetch_max_bytes: i32,
+    pub fetch_max_bytes_for_bucket: i32,
+    pub fetch_min_bytes: i32,
+    #[serde(rename = "fetch_wait_max_ms", deserialize_with = "millis")]
+    pub fetch_wait_max: Duration,
+    /// The protocol's code for the tier that a 1.0 server should prefer.
+    pub read_preference: Option<i32>,
+}
+
+/// One unit of work.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum SplitSpec {
+    Log(LogSplit),
+}
+
+/// A stretch of one bucket's log.
+#[derive(Clone, Debug, Deserialize)]
+pub struct LogSplit {
+    pub bucket: Bucket,
+    /// The first offset, or -2 for the earliest.
+    pub start: i64,
+    /// The offset after the last row, if the split ends.
+    pub stop: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Bucket {
+    pub table_id: i64,
+    pub partition_id: Option<i64>,
+    pub id: i32,
+}
+
+impl fmt::Display for Bucket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(partition) = self.partition_id {
+            write!(f, "partition {partition}, ")?;
+        }
+        write!(f, "bucket {}", self.id)
+    }
+}
+
+fn millis<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Duration, D::Error> {
+    u64::deserialize(input).map(Duration::from_millis)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(version: u32) -> Result<SplitSpec> {
+        let bucket = r#"{"table_id": 1, "id": 2}"#;
+        let json =
+            format!(r#"{{"version": {version}, "kind": "log", "bucket": {bucket}, "start": 7}}"#);
+        parse_descriptor(json.as_bytes())
+    }
+
+    #[test]
+    fn only_the_known_descriptor_version_is_read() {
+        assert!(matches!(
+            split(1),
+            Ok(SplitSpec::Log(LogSplit {
+                start: 7,
+                stop: None,
+                ..
+            }))
+        ));
+        let error = split(2).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+        assert!(error.to_string().contains("version 2"));
+    }
+}
