@@ -15,6 +15,7 @@ mod rows;
 mod rpc;
 mod spec;
 mod stats;
+mod storage;
 mod sync;
 mod table;
 

@@ -1,0 +1,72 @@
+package io.flussnative.flink.adapter;
+
+import io.flussnative.flink.metrics.ReaderMetrics;
+import io.flussnative.flink.options.Fallback;
+import java.util.Optional;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.config.Configuration;
+import org.apache.fluss.flink.source.FlinkSource;
+import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
+import org.apache.fluss.flink.source.metrics.FlinkSourceReaderMetrics;
+import org.apache.fluss.flink.source.reader.FlinkSourceSplitReader;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.flink.source.split.SourceSplitState;
+import org.apache.fluss.metadata.TableBucket;
+
+/** All that is particular to the 0.9.1 connector. */
+@Internal
+public final class StockVersion<T> {
+    static final String ROW_TYPE_FIELD = "sourceOutputType";
+
+    StockVersion(FlinkSource<T> source) throws Fallback {}
+
+    boolean projectsOutput() {
+        return false;
+    }
+
+    /** The encoded predicate by which servers may skip log batches. */
+    public Optional<byte[]> batchFilter() {
+        return Optional.empty();
+    }
+
+    public FlinkRecordEmitter<T> newEmitter(StockScan<T> scan) {
+        return new FlinkRecordEmitter<>(scan.deserializer);
+    }
+
+    public FlinkSourceSplitReader newSplitReader(
+            StockScan<T> scan, Configuration config, ReaderMetrics metrics) {
+        FlinkSourceReaderMetrics forwarding =
+                new FlinkSourceReaderMetrics(metrics.group()) {
+                    @Override
+                    public void reportRecordEventTime(long lag) {
+                        metrics.reportFetchLag(lag);
+                    }
+
+                    // Our reader tracks the offsets of all splits.
+                    @Override
+                    public void registerTableBucket(TableBucket bucket) {}
+
+                    @Override
+                    public void recordCurrentOffset(TableBucket bucket, long offset) {}
+                };
+        return new FlinkSourceSplitReader(
+                config,
+                scan.table,
+                scan.rowType,
+                scan.projectedFields,
+                forwarding,
+                scan.lakeSource);
+    }
+
+    /**
+     * The state of a kind of split that only stock's split reader can read, and only as a whole.
+     */
+    public static Optional<SourceSplitState> batchOnlyState(SourceSplitBase split) {
+        return Optional.empty();
+    }
+
+    public static Optional<Long> logStoppingOffset(HybridSnapshotLogSplit split) {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,121 @@
+package io.flussnative.flink.adapter;
+
+import io.flussnative.flink.metrics.ReaderMetrics;
+import io.flussnative.flink.options.Fallback;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.config.Configuration;
+import org.apache.fluss.flink.source.FlinkSource;
+import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
+import org.apache.fluss.flink.source.metrics.FlinkSourceReaderMetrics;
+import org.apache.fluss.flink.source.reader.FlinkSourceSplitReader;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplitState;
+import org.apache.fluss.flink.source.split.KvBatchSplitState;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.flink.source.split.SourceSplitState;
+import org.apache.fluss.metrics.Gauge;
+import org.apache.fluss.predicate.CompoundPredicate;
+import org.apache.fluss.predicate.LeafPredicate;
+import org.apache.fluss.predicate.Predicate;
+import org.apache.fluss.rpc.util.PredicateMessageUtils;
+import org.apache.fluss.types.DataField;
+import org.apache.fluss.types.DataTypes;
+import org.apache.fluss.types.RowType;
+
+/** All that is particular to the 1.0.0 connector. */
+@Internal
+public final class StockVersion<T> {
+    static final String ROW_TYPE_FIELD = "scanRowType";
+
+    @Nullable private final Predicate batchFilter;
+    @Nullable private final FlinkRecordEmitter.OutputProjection<T> outputProjection;
+
+    StockVersion(FlinkSource<T> source) throws Fallback {
+        batchFilter = StockFields.read(source, "logRecordBatchFilter", Predicate.class);
+        outputProjection =
+                StockFields.read(
+                        source, "outputProjection", FlinkRecordEmitter.OutputProjection.class);
+    }
+
+    boolean projectsOutput() {
+        return outputProjection != null;
+    }
+
+    /**
+     * The encoded predicate by which servers may skip log batches, with positions for field ids.
+     */
+    public Optional<byte[]> batchFilter() {
+        if (batchFilter == null) {
+            return Optional.empty();
+        }
+        List<DataField> columns = new ArrayList<>();
+        collectColumns(batchFilter, columns);
+        return Optional.of(
+                PredicateMessageUtils.toPbPredicate(batchFilter, new RowType(columns))
+                        .toByteArray());
+    }
+
+    /** The encoder wants the table's row type, of which the source knows only the filter's part. */
+    private static void collectColumns(Predicate predicate, List<DataField> columns) {
+        if (predicate instanceof CompoundPredicate) {
+            ((CompoundPredicate) predicate)
+                    .children()
+                    .forEach(child -> collectColumns(child, columns));
+            return;
+        }
+        LeafPredicate leaf = (LeafPredicate) predicate;
+        while (columns.size() <= leaf.index()) {
+            columns.add(new DataField("$unused" + columns.size(), DataTypes.INT(), columns.size()));
+        }
+        columns.set(leaf.index(), new DataField(leaf.fieldName(), leaf.type(), leaf.index()));
+    }
+
+    public FlinkRecordEmitter<T> newEmitter(StockScan<T> scan) {
+        return new FlinkRecordEmitter<>(scan.deserializer, outputProjection);
+    }
+
+    public FlinkSourceSplitReader newSplitReader(
+            StockScan<T> scan, Configuration config, ReaderMetrics metrics) {
+        FlinkSourceReaderMetrics forwarding =
+                new FlinkSourceReaderMetrics(metrics.group()) {
+                    @Override
+                    public void reportRecordEventTime(long lag) {
+                        metrics.reportFetchLag(lag);
+                    }
+
+                    @Override
+                    public void maybeAddRecordsLagMetric(Gauge<Long> lag) {
+                        metrics.setStockPendingRecords(lag::getValue);
+                    }
+                };
+        return new FlinkSourceSplitReader(
+                config,
+                scan.table,
+                scan.rowType,
+                scan.projectedFields,
+                batchFilter,
+                scan.lakeSource,
+                forwarding);
+    }
+
+    /**
+     * The state of a kind of split that only stock's split reader can read, and only as a whole.
+     */
+    public static Optional<SourceSplitState> batchOnlyState(SourceSplitBase split) {
+        if (split.isKvBatchSplit()) {
+            return Optional.of(new KvBatchSplitState(split.asKvBatchSplit()));
+        }
+        if (split.isHybridSnapshotLogSplit() && split.asHybridSnapshotLogSplit().isBatch()) {
+            return Optional.of(new HybridSnapshotLogSplitState(split.asHybridSnapshotLogSplit()));
+        }
+        return Optional.empty();
+    }
+
+    public static Optional<Long> logStoppingOffset(HybridSnapshotLogSplit split) {
+        return split.getLogStoppingOffset();
+    }
+}

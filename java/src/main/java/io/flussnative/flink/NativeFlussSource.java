@@ -1,0 +1,36 @@
+package io.flussnative.flink;
+
+import io.flussnative.flink.options.NativeOptions;
+import io.flussnative.flink.plan.NativeSource;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.fluss.flink.source.FlussSource;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.flink.source.state.SourceEnumeratorState;
+
+/**
+ * Makes a DataStream program read natively:
+ *
+ * <pre>{@code
+ * env.fromSource(NativeFlussSource.wrap(flussSource), watermarks, "orders");
+ * }</pre>
+ *
+ * <p>The wrapped source has the same checkpoint state, so savepoints restore with and without it.
+ */
+@PublicEvolving
+public final class NativeFlussSource {
+    private NativeFlussSource() {}
+
+    /** Wraps {@code source}, with the {@code scan.native.*} settings of the TaskManagers. */
+    public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
+            FlussSource<T> source) {
+        return NativeSource.forDataStream(source, NativeOptions.NONE);
+    }
+
+    /** Wraps {@code source}. The {@code scan.native.*} keys of {@code options} take precedence. */
+    public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
+            FlussSource<T> source, ReadableConfig options) {
+        return NativeSource.forDataStream(source, NativeOptions.from(options.toMap()));
+    }
+}

@@ -1,0 +1,167 @@
+package io.flussnative.flink.bridge;
+
+import io.flussnative.flink.adapter.StockScan;
+import io.flussnative.flink.options.ClientOptionGate;
+import io.flussnative.flink.options.Fallback;
+import io.flussnative.flink.options.SaslLogin;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.client.utils.ClientUtils;
+import org.apache.fluss.config.ConfigOptions;
+import org.apache.fluss.config.Configuration;
+import org.apache.fluss.flink.source.split.LogSplit;
+import org.apache.fluss.metadata.TableBucket;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
+import org.apache.fluss.types.DataField;
+import org.apache.fluss.types.RowType;
+import org.apache.fluss.utils.json.DataTypeJsonSerde;
+
+/** Writes the JSON that tells the native reader what to read. Its other end is {@code spec.rs}. */
+@Internal
+public final class Descriptors {
+    private static final int VERSION = 1;
+    private static final JsonFactory JSON = new JsonFactory();
+
+    private Descriptors() {}
+
+    /** The result holds credentials, and must not be logged or stored. */
+    public static byte[] scan(StockScan<?> scan, long memoryBytes) throws Fallback {
+        Optional<SaslLogin> login = SaslLogin.of(scan.config);
+        Optional<Integer> readPreference = ClientOptionGate.readPreference(scan.config);
+        return descriptor(
+                json -> {
+                    json.writeObjectFieldStart("table");
+                    json.writeStringField("database", scan.table.getDatabaseName());
+                    json.writeStringField("name", scan.table.getTableName());
+                    json.writeEndObject();
+                    writeColumns(json, scan.rowType);
+                    writeBytes(json, "batch_filter", scan.version.batchFilter().orElse(null));
+                    json.writeNumberField("memory", memoryBytes);
+                    writeClientOptions(json, scan.config, login.orElse(null));
+                    writeLogOptions(json, scan.config, readPreference.orElse(null));
+                });
+    }
+
+    public static byte[] logSplit(LogSplit split) {
+        return descriptor(
+                json -> {
+                    json.writeStringField("kind", "log");
+                    writeBucket(json, split.getTableBucket());
+                    json.writeNumberField("start", split.getStartingOffset());
+                    json.writeObjectField("stop", split.getStoppingOffset().orElse(null));
+                });
+    }
+
+    private static void writeColumns(JsonGenerator json, RowType rowType) throws IOException {
+        json.writeArrayFieldStart("columns");
+        for (DataField column : rowType.getFields()) {
+            json.writeStartObject();
+            json.writeStringField("name", column.getName());
+            json.writeFieldName("type");
+            DataTypeJsonSerde.INSTANCE.serialize(column.getType(), json);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private static void writeClientOptions(
+            JsonGenerator json, Configuration config, @Nullable SaslLogin login)
+            throws IOException {
+        json.writeObjectFieldStart("client");
+        json.writeArrayFieldStart("bootstrap_servers");
+        for (String address : config.get(ConfigOptions.BOOTSTRAP_SERVERS)) {
+            if (!address.isBlank()) {
+                json.writeStartObject();
+                json.writeStringField("host", ClientUtils.getHost(address.trim()));
+                json.writeObjectField("port", ClientUtils.getPort(address.trim()));
+                json.writeEndObject();
+            }
+        }
+        json.writeEndArray();
+        json.writeNumberField(
+                "connect_timeout_ms", config.get(ConfigOptions.CLIENT_CONNECT_TIMEOUT).toMillis());
+        json.writeNumberField(
+                "request_timeout_ms", config.get(ConfigOptions.CLIENT_REQUEST_TIMEOUT).toMillis());
+        if (login != null) {
+            json.writeObjectFieldStart("sasl_plain");
+            json.writeStringField("username", login.username);
+            json.writeStringField("password", login.password);
+            json.writeEndObject();
+        }
+        json.writeEndObject();
+    }
+
+    private static void writeLogOptions(
+            JsonGenerator json, Configuration config, @Nullable Integer readPreference)
+            throws IOException {
+        json.writeObjectFieldStart("log");
+        json.writeBooleanField("check_crc", config.get(ConfigOptions.CLIENT_SCANNER_LOG_CHECK_CRC));
+        // Stock's default of 500 suits its row objects; our batches are bounded in bytes.
+        json.writeObjectField(
+                "max_poll_records",
+                config.getOptional(ConfigOptions.CLIENT_SCANNER_LOG_MAX_POLL_RECORDS).orElse(null));
+        writeSize(
+                json,
+                "fetch_max_bytes",
+                config.get(ConfigOptions.CLIENT_SCANNER_LOG_FETCH_MAX_BYTES).getBytes());
+        writeSize(
+                json,
+                "fetch_max_bytes_for_bucket",
+                config.get(ConfigOptions.CLIENT_SCANNER_LOG_FETCH_MAX_BYTES_FOR_BUCKET).getBytes());
+        writeSize(
+                json,
+                "fetch_min_bytes",
+                config.get(ConfigOptions.CLIENT_SCANNER_LOG_FETCH_MIN_BYTES).getBytes());
+        json.writeNumberField(
+                "fetch_wait_max_ms",
+                config.get(ConfigOptions.CLIENT_SCANNER_LOG_FETCH_WAIT_MAX_TIME).toMillis());
+        json.writeObjectField("read_preference", readPreference);
+        json.writeEndObject();
+    }
+
+    private static void writeBucket(JsonGenerator json, TableBucket bucket) throws IOException {
+        json.writeObjectFieldStart("bucket");
+        json.writeNumberField("table_id", bucket.getTableId());
+        json.writeObjectField("partition_id", bucket.getPartitionId());
+        json.writeNumberField("id", bucket.getBucket());
+        json.writeEndObject();
+    }
+
+    /** The protocol's sizes have 32 bits. */
+    private static void writeSize(JsonGenerator json, String name, long bytes) throws IOException {
+        json.writeNumberField(name, Math.min(bytes, Integer.MAX_VALUE));
+    }
+
+    private static void writeBytes(JsonGenerator json, String name, @Nullable byte[] bytes)
+            throws IOException {
+        if (bytes != null) {
+            json.writeArrayFieldStart(name);
+            for (byte value : bytes) {
+                json.writeNumber(Byte.toUnsignedInt(value));
+            }
+            json.writeEndArray();
+        }
+    }
+
+    private static byte[] descriptor(Fields fields) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+            json.writeStartObject();
+            json.writeNumberField("version", VERSION);
+            fields.write(json);
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private interface Fields {
+        void write(JsonGenerator json) throws IOException;
+    }
+}

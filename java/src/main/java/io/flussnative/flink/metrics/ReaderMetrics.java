@@ -1,0 +1,110 @@
+package io.flussnative.flink.metrics;
+
+import io.flussnative.flink.bridge.Activity;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.SimpleCounter;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.fluss.client.metrics.ScannerMetricGroup;
+import org.apache.fluss.flink.metrics.FlinkMetricRegistry;
+import org.apache.fluss.metadata.TableBucket;
+import org.apache.fluss.metadata.TablePath;
+import org.apache.fluss.rpc.metrics.ClientMetricGroup;
+
+/** The metrics of one reader: Flink's standard ones, stock's under their names, and ours. */
+@Internal
+public final class ReaderMetrics {
+    public final NativeMetrics ours;
+
+    private final SourceReaderMetricGroup group;
+    private final Counter recordsIn;
+    private final ScannerMetricGroup scanner;
+    private volatile long fetchLagMillis = -1;
+    private boolean hasFetchLag;
+    private long lastPollEndMillis;
+    private volatile LongSupplier stockPendingRecords = () -> 0;
+
+    public ReaderMetrics(
+            SourceReaderMetricGroup group,
+            TablePath table,
+            String clientId,
+            LongSupplier nativePendingRecords) {
+        this.group = group;
+        this.ours = new NativeMetrics(group, new SimpleCounter());
+        this.recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
+        // Stock's own classes, so that names, scopes and types cannot drift from stock's.
+        this.scanner =
+                new ScannerMetricGroup(
+                        new ClientMetricGroup(new FlinkMetricRegistry(group), clientId), table);
+        group.setPendingRecordsGauge(
+                () -> nativePendingRecords.getAsLong() + stockPendingRecords.getAsLong());
+    }
+
+    public SourceReaderMetricGroup group() {
+        return group;
+    }
+
+    public void countNativeRow() {
+        recordsIn.inc();
+        ours.nativeRows.inc();
+    }
+
+    public void countFallbackRow() {
+        recordsIn.inc();
+        ours.fallbackRows.inc();
+    }
+
+    /** Registers the gauge of the offset of the bucket's last emitted row. */
+    public void trackOffset(TableBucket bucket, LongSupplier offset) {
+        MetricGroup reader = group.addGroup("fluss").addGroup("reader");
+        if (bucket.getPartitionId() != null) {
+            reader = reader.addGroup("partition", bucket.getPartitionId().toString());
+        }
+        reader.addGroup("bucket", Integer.toString(bucket.getBucket()))
+                .gauge("currentOffset", offset::getAsLong);
+    }
+
+    /** As in stock, the gauge appears with its first value. */
+    public synchronized void reportFetchLag(long millis) {
+        fetchLagMillis = millis;
+        if (!hasFetchLag) {
+            hasFetchLag = true;
+            group.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
+        }
+    }
+
+    public void setStockPendingRecords(LongSupplier pendingRecords) {
+        stockPendingRecords = pendingRecords;
+    }
+
+    /** A poll, in stock's terms, lasts from asking for a batch to getting one or giving up. */
+    public synchronized void recordPoll(long startMillis, long endMillis) {
+        scanner.recordPollStart(Math.max(startMillis, lastPollEndMillis));
+        scanner.recordPollEnd(endMillis);
+        lastPollEndMillis = endMillis;
+    }
+
+    /** A wait that found nothing, which shows that the reader is idle and not stuck. */
+    public void recordIdlePoll(long durationMillis) {
+        long now = System.currentTimeMillis();
+        recordPoll(now - durationMillis, now);
+    }
+
+    public void record(Activity activity) {
+        ours.bytesHeld = activity.bytesHeld;
+        if (activity.fetchRequests > 0) {
+            ours.bytesFetched.inc(activity.fetchedBytes);
+            group.getIOMetricGroup().getNumBytesInCounter().inc(activity.fetchedBytes);
+            scanner.fetchRequestCount().inc(activity.fetchRequests);
+            scanner.updateFetchLatency(activity.lastFetchLatencyMillis);
+            Arrays.stream(activity.replySizes).forEach(scanner.bytesPerRequest()::update);
+        }
+    }
+
+    public void readerClosed() {
+        ours.bytesHeld = 0;
+    }
+}

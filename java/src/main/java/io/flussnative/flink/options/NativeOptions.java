@@ -1,0 +1,135 @@
+package io.flussnative.flink.options;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+
+/** The {@code scan.native.*} options that are set at one or more levels. */
+@Internal
+public final class NativeOptions implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public static final NativeOptions NONE = new NativeOptions(new TreeMap<>());
+
+    public static final String MODE = "scan.native.mode";
+    public static final String MEMORY = "scan.native.memory";
+    public static final String LIBRARY_DIR = "scan.native.library-dir";
+
+    private static final String PREFIX = "scan.native.";
+    private static final List<String> KEYS = List.of(LIBRARY_DIR, MEMORY, MODE);
+    private static final long MIN_MEMORY = 1L << 20;
+
+    /** The values of {@code scan.native.mode}. */
+    public enum Mode {
+        AUTO,
+        REQUIRE,
+        OFF
+    }
+
+    private final TreeMap<String, String> values;
+
+    private NativeOptions(TreeMap<String, String> values) {
+        this.values = values;
+    }
+
+    /** Picks ours out of {@code options}, in any letter case, and refuses bad keys and values. */
+    public static NativeOptions from(Map<String, String> options) {
+        TreeMap<String, String> values = new TreeMap<>();
+        options.forEach(
+                (key, value) -> {
+                    if (!isOurs(key)) {
+                        return;
+                    }
+                    if (!KEYS.contains(normalize(key))) {
+                        throw new ValidationException(
+                                "Unknown option '"
+                                        + key
+                                        + "'. Valid options: "
+                                        + String.join(", ", KEYS));
+                    }
+                    String other = values.put(normalize(key), value);
+                    if (other != null && !other.equalsIgnoreCase(value)) {
+                        throw new ValidationException(
+                                String.format(
+                                        "Option '%s' is set twice, to '%s' and to '%s'.",
+                                        normalize(key), other, value));
+                    }
+                });
+        NativeOptions parsed = new NativeOptions(values);
+        parsed.mode();
+        parsed.memoryBytes();
+        return parsed;
+    }
+
+    /**
+     * Reads a table's options after Flink has laid the query's hints over them. A hint in another
+     * letter case does not replace the table's entry, so the stored options must tell the two
+     * apart.
+     */
+    public static NativeOptions fromHintedTable(
+            Map<String, String> hinted, Supplier<Map<String, String>> storedOptions) {
+        if (hinted.keySet().stream().allMatch(key -> !isOurs(key) || KEYS.contains(key))) {
+            return from(hinted);
+        }
+        Map<String, String> hints = new HashMap<>(hinted);
+        Map<String, String> table = new HashMap<>(storedOptions.get());
+        table.entrySet().retainAll(hinted.entrySet());
+        hints.keySet().removeAll(table.keySet());
+        return from(hints).orElse(from(table));
+    }
+
+    public static boolean isOurs(String key) {
+        return normalize(key).startsWith(PREFIX);
+    }
+
+    /** Fills what is not set here from a level of lower precedence. */
+    public NativeOptions orElse(NativeOptions lower) {
+        TreeMap<String, String> merged = new TreeMap<>(lower.values);
+        merged.putAll(values);
+        return new NativeOptions(merged);
+    }
+
+    public Mode mode() {
+        String value = values.getOrDefault(MODE, "auto");
+        return Arrays.stream(Mode.values())
+                .filter(mode -> mode.name().equalsIgnoreCase(value.trim()))
+                .findAny()
+                .orElseThrow(() -> invalid(MODE, value, "Valid values: auto, require, off"));
+    }
+
+    public long memoryBytes() {
+        String value = values.getOrDefault(MEMORY, "64 mb");
+        String expected = "Valid values are memory sizes of at least 1 mb, such as '64 mb'";
+        long bytes;
+        try {
+            bytes = MemorySize.parseBytes(value);
+        } catch (IllegalArgumentException e) {
+            throw invalid(MEMORY, value, expected);
+        }
+        if (bytes < MIN_MEMORY) {
+            throw invalid(MEMORY, value, expected);
+        }
+        return bytes;
+    }
+
+    public String libraryDirectory() {
+        return values.getOrDefault(LIBRARY_DIR, System.getProperty("java.io.tmpdir"));
+    }
+
+    private static String normalize(String key) {
+        return key.toLowerCase(Locale.ROOT);
+    }
+
+    private static ValidationException invalid(String key, String value, String expected) {
+        return new ValidationException(
+                String.format("Invalid value '%s' for option '%s'. %s.", value, key, expected));
+    }
+}

@@ -1,0 +1,99 @@
+package io.flussnative.flink.plan;
+
+import io.flussnative.flink.options.NativeOptions;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.data.RowData;
+import org.apache.fluss.flink.source.FlinkSource;
+
+/**
+ * Swaps the source inside stock's runtime providers, and keeps the kind of provider.
+ *
+ * <p>The planner also asks for providers that it never runs: for look-ups, and before projection.
+ * So nothing is judged until a provider is asked for its source.
+ */
+final class NativeProviders {
+    private NativeProviders() {}
+
+    static ScanTableSource.ScanRuntimeProvider wrap(
+            ScanTableSource.ScanRuntimeProvider stock, NativeOptions options) {
+        if (stock instanceof SourceProvider) {
+            return wrapSourceProvider((SourceProvider) stock, options);
+        }
+        if (stock instanceof DataStreamScanProvider) {
+            return wrapStreamProvider((DataStreamScanProvider) stock, options);
+        }
+        return stock;
+    }
+
+    private static SourceProvider wrapSourceProvider(SourceProvider stock, NativeOptions options) {
+        return new SourceProvider() {
+            @Override
+            public Source<RowData, ?, ?> createSource() {
+                return wrapSource(stock.createSource(), options);
+            }
+
+            @Override
+            public boolean isBounded() {
+                return stock.isBounded();
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return stock.getParallelism();
+            }
+        };
+    }
+
+    private static DataStreamScanProvider wrapStreamProvider(
+            DataStreamScanProvider stock, NativeOptions options) {
+        return new DataStreamScanProvider() {
+            @Override
+            public DataStream<RowData> produceDataStream(
+                    ProviderContext context, StreamExecutionEnvironment env) {
+                return wrapStream(stock.produceDataStream(context, env), env, options);
+            }
+
+            @Override
+            public boolean isBounded() {
+                return stock.isBounded();
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return stock.getParallelism();
+            }
+        };
+    }
+
+    /** Stock's stream is left without a consumer, and so stays out of the job. */
+    private static DataStream<RowData> wrapStream(
+            DataStream<RowData> stock, StreamExecutionEnvironment env, NativeOptions options) {
+        if (!(stock.getTransformation() instanceof SourceTransformation)) {
+            // The rows of a query that stock answered at plan time.
+            return stock;
+        }
+        SourceTransformation<RowData, ?, ?> scan =
+                (SourceTransformation<RowData, ?, ?>) stock.getTransformation();
+        Source<RowData, ?, ?> source = wrapSource(scan.getSource(), options);
+        if (source == scan.getSource()) {
+            return stock;
+        }
+        return env.fromSource(source, scan.getWatermarkStrategy(), scan.getName(), stock.getType());
+    }
+
+    @SuppressWarnings("unchecked") // A FlinkSource is a Source of the same type.
+    private static Source<RowData, ?, ?> wrapSource(
+            Source<RowData, ?, ?> stock, NativeOptions options) {
+        return stock instanceof FlinkSource
+                ? NativeSource.forTable((FlinkSource<RowData>) stock, options)
+                : stock;
+    }
+}

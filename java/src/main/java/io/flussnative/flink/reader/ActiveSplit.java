@@ -1,0 +1,130 @@
+package io.flussnative.flink.reader;
+
+import io.flussnative.flink.adapter.StockVersion;
+import java.util.Optional;
+import org.apache.fluss.flink.lake.LakeSplitStateInitializer;
+import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
+import org.apache.fluss.flink.lake.state.LakeSnapshotAndFlussLogSplitState;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplitState;
+import org.apache.fluss.flink.source.split.LogSplit;
+import org.apache.fluss.flink.source.split.LogSplitState;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.flink.source.split.SourceSplitState;
+import org.apache.fluss.metadata.TableBucket;
+
+/** A split that a reader holds: stock's checkpoint state for it, and how far the read has come. */
+final class ActiveSplit {
+    /** Who reads the split now. It only moves down this list. */
+    enum Phase {
+        /** The snapshot or lake part, which goes before all log rows of the reader. */
+        HISTORY,
+        NATIVE_LOG,
+        /** Stock's split reader has the rest. */
+        STOCK
+    }
+
+    final SourceSplitBase assigned;
+    final SourceSplitState state;
+    Phase phase;
+    boolean paused;
+
+    /** Its lake part is still read, but there is no log to go on with. */
+    boolean partitionDropped;
+
+    /** The next log offset to read. The state can lag, while a deserializer holds rows back. */
+    long nextOffset;
+
+    /** The offset of the last log row read, for the metric. */
+    long currentOffset = -1;
+
+    long highWatermark;
+
+    private final boolean hasLogPhase;
+    private final long stoppingOffset;
+    private boolean stateIsBehind;
+
+    ActiveSplit(SourceSplitBase split) {
+        assigned = split;
+        Optional<SourceSplitState> batchOnly = StockVersion.batchOnlyState(split);
+        Optional<Long> stop = Optional.empty();
+        if (batchOnly.isPresent()) {
+            state = batchOnly.get();
+            phase = Phase.STOCK;
+            hasLogPhase = false;
+        } else if (split.isLogSplit()) {
+            state = new LogSplitState(split.asLogSplit());
+            phase = Phase.NATIVE_LOG;
+            hasLogPhase = true;
+            nextOffset = split.asLogSplit().getStartingOffset();
+            stop = split.asLogSplit().getStoppingOffset();
+        } else if (split.isHybridSnapshotLogSplit()) {
+            HybridSnapshotLogSplit hybrid = split.asHybridSnapshotLogSplit();
+            state = new HybridSnapshotLogSplitState(hybrid);
+            phase = hybrid.isSnapshotFinished() ? Phase.NATIVE_LOG : Phase.HISTORY;
+            hasLogPhase = true;
+            nextOffset = hybrid.getLogStartingOffset();
+            stop = StockVersion.logStoppingOffset(hybrid);
+        } else {
+            state = LakeSplitStateInitializer.initializedState(split);
+            phase = Phase.HISTORY;
+            hasLogPhase =
+                    split instanceof LakeSnapshotAndFlussLogSplit
+                            && ((LakeSnapshotAndFlussLogSplit) split).isStreaming();
+            if (hasLogPhase) {
+                LakeSnapshotAndFlussLogSplit union = (LakeSnapshotAndFlussLogSplit) split;
+                phase = union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.HISTORY;
+                nextOffset = union.getStartingOffset();
+            }
+        }
+        stoppingOffset = stop.orElse(LogSplit.NO_STOPPING_OFFSET);
+    }
+
+    String id() {
+        return assigned.splitId();
+    }
+
+    TableBucket bucket() {
+        return assigned.getTableBucket();
+    }
+
+    /** Whether log rows are emitted as such, and not merged into a snapshot. */
+    boolean hasLogPhase() {
+        return hasLogPhase;
+    }
+
+    LogSplit remainingLog() {
+        return new LogSplit(bucket(), assigned.getPartitionName(), nextOffset, stoppingOffset);
+    }
+
+    long pendingRecords() {
+        long end = stoppingOffset >= 0 ? Math.min(stoppingOffset, highWatermark) : highWatermark;
+        return phase == Phase.NATIVE_LOG && nextOffset >= 0 ? Math.max(0, end - nextOffset) : 0;
+    }
+
+    /** Notes that all before {@code offset} is emitted, which also ends a snapshot or lake part. */
+    void emittedUpTo(long offset) {
+        nextOffset = offset;
+        stateIsBehind = true;
+    }
+
+    /** Brings the state up to date. Stock's emitter may change it only after this. */
+    void flushState() {
+        if (!stateIsBehind) {
+            return;
+        }
+        stateIsBehind = false;
+        if (state.isLogSplitState()) {
+            state.asLogSplitState().setNextOffset(nextOffset);
+        } else if (state.isHybridSnapshotLogSplitState()) {
+            state.asHybridSnapshotLogSplitState().setNextOffset(nextOffset);
+        } else {
+            ((LakeSnapshotAndFlussLogSplitState) state).setNextLogOffset(nextOffset);
+        }
+    }
+
+    SourceSplitBase checkpoint() {
+        flushState();
+        return state.toSourceSplit();
+    }
+}

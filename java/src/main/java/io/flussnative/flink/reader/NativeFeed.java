@@ -1,0 +1,155 @@
+package io.flussnative.flink.reader;
+
+import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.bridge.Descriptors;
+import io.flussnative.flink.bridge.LogPositions;
+import io.flussnative.flink.bridge.NativeReader;
+import io.flussnative.flink.metrics.ReaderMetrics;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import javax.annotation.Nullable;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Emits the rows of the splits that the native reader is running. For the task thread only. */
+final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(NativeFeed.class);
+
+    /** Hears why the native reader has stopped reading a split. */
+    interface Endings {
+        void finished(ActiveSplit split);
+
+        void partitionDropped(ActiveSplit split);
+
+        void handedOver(ActiveSplit split, String reason);
+    }
+
+    /** Takes a batch to the heap. */
+    interface ChunkFactory<T> {
+        LogChunk<T> take(ActiveSplit split, CArray rows, LogPositions positions);
+    }
+
+    private final NativeReader reader;
+    private final NativeWatcher watcher;
+    private final ChunkFactory<T> chunks;
+    private final ReaderMetrics metrics;
+    private final Endings endings;
+
+    /** Each run of a split has its own id, so that late events of an earlier run are ignored. */
+    private final Map<Long, ActiveSplit> splitsByRun = new HashMap<>();
+
+    private final Map<ActiveSplit, Long> runsBySplit = new HashMap<>();
+    private long lastRun;
+    @Nullable private LogChunk<T> chunk;
+    private long pollStartMillis;
+
+    NativeFeed(
+            NativeReader reader,
+            ChunkFactory<T> chunks,
+            ReaderMetrics metrics,
+            Availability availability,
+            Endings endings) {
+        this.reader = reader;
+        this.chunks = chunks;
+        this.metrics = metrics;
+        this.endings = endings;
+        this.watcher = new NativeWatcher(reader, metrics, availability);
+    }
+
+    void start() {
+        watcher.start();
+    }
+
+    /** Reads the split's log from its next offset on, unless that is being done. */
+    void run(ActiveSplit split) {
+        if (runsBySplit.putIfAbsent(split, ++lastRun) == null) {
+            splitsByRun.put(lastRun, split);
+            reader.addSplit(lastRun, Descriptors.logSplit(split.remainingLog()));
+        }
+    }
+
+    /** Drops all that was read ahead, so that a halted split takes none of the budget. */
+    void halt(ActiveSplit split) {
+        Long run = runsBySplit.get(split);
+        if (run != null) {
+            forget(run);
+            reader.removeSplit(run);
+            if (chunk != null && chunk.split == split) {
+                chunk = null;
+            }
+        }
+    }
+
+    /** Emits a row or takes an event. Returns false if there is neither. */
+    boolean advance(ReaderOutput<T> output) {
+        if (chunk != null) {
+            if (!chunk.emitNext(output)) {
+                chunk = null;
+            }
+            return true;
+        }
+        if (pollStartMillis == 0) {
+            pollStartMillis = System.currentTimeMillis();
+        }
+        return reader.poll(this);
+    }
+
+    /** Has availability signalled at the next event. */
+    void watch() {
+        watcher.watch();
+    }
+
+    @Override
+    public void onRows(long run, CArray rows, LogPositions positions) {
+        ActiveSplit split = splitsByRun.get(run);
+        if (split == null) {
+            return;
+        }
+        long now = System.currentTimeMillis();
+        metrics.recordPoll(pollStartMillis, now);
+        pollStartMillis = 0;
+        long[] timestamps = positions.commitTimestamps;
+        if (timestamps.length > 0 && timestamps[timestamps.length - 1] > 0) {
+            metrics.reportFetchLag(now - timestamps[timestamps.length - 1]);
+        }
+        split.highWatermark = positions.highWatermark;
+        chunk = chunks.take(split, rows, positions);
+    }
+
+    @Override
+    public void onWarning(String message) {
+        LOG.warn("Retrying a native read: {}", message);
+    }
+
+    @Override
+    public void onFinished(long run) {
+        forget(run).ifPresent(endings::finished);
+    }
+
+    @Override
+    public void onPartitionDropped(long run) {
+        forget(run).ifPresent(endings::partitionDropped);
+    }
+
+    @Override
+    public void onHandOver(long run, String reason) {
+        forget(run).ifPresent(split -> endings.handedOver(split, reason));
+    }
+
+    private Optional<ActiveSplit> forget(long run) {
+        ActiveSplit split = splitsByRun.remove(run);
+        runsBySplit.remove(split);
+        return Optional.ofNullable(split);
+    }
+
+    @Override
+    public void close() {
+        try {
+            watcher.close();
+        } finally {
+            reader.close();
+        }
+    }
+}

@@ -1,0 +1,298 @@
+package io.flussnative.flink.reader;
+
+import io.flussnative.flink.adapter.StockScan;
+import io.flussnative.flink.metrics.ReaderMetrics;
+import io.flussnative.flink.options.Verdicts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.fluss.config.ConfigOptions;
+import org.apache.fluss.flink.source.event.FinishedKvSnapshotConsumeEvent;
+import org.apache.fluss.flink.source.event.PartitionBucketsUnsubscribedEvent;
+import org.apache.fluss.flink.source.event.PartitionsRemovedEvent;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.metadata.TableBucket;
+
+/**
+ * Routes each split to the native reader or to stock code, and speaks stock's protocol to stock's
+ * enumerator. The task thread takes batches straight from the native queue, with no hand-over.
+ */
+@Internal
+public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
+    private final SourceReaderContext context;
+    private final Verdicts verdicts;
+    private final ReaderMetrics metrics;
+    private final Availability availability = new Availability();
+
+    /** Concurrent, because a gauge reads it. */
+    private final Map<String, ActiveSplit> splits = new ConcurrentHashMap<>();
+
+    private final StockFeed<T> history;
+    private final StockFeed<T> stockRest;
+    private final NativeFeed<T> nativeLog;
+    private final Set<TableBucket> reportedSnapshots = new HashSet<>();
+    private final List<String> outputsToRelease = new ArrayList<>();
+
+    /**
+     * Set instead of acting at once, since Flink may pause a split from inside a row's emission.
+     */
+    private boolean splitsChanged;
+
+    private boolean noMoreSplits;
+
+    public NativeSourceReader(
+            SourceReaderContext context,
+            StockScan<T> scan,
+            byte[] descriptor,
+            boolean binaryRows,
+            Verdicts verdicts)
+            throws Exception {
+        this.context = context;
+        this.verdicts = verdicts;
+        this.metrics =
+                new ReaderMetrics(
+                        context.metricGroup(),
+                        scan.table,
+                        scan.config.get(ConfigOptions.CLIENT_ID),
+                        () ->
+                                splits.values().stream()
+                                        .mapToLong(ActiveSplit::pendingRecords)
+                                        .sum());
+        Feeds<T> feeds = new Feeds<>(context, scan, metrics, availability);
+        this.history = feeds.stockHistory(this::historyFinished);
+        this.stockRest = feeds.stockRest(this::finish);
+        // Last, so that no failure here leaves a native reader open.
+        this.nativeLog = feeds.nativeLog(descriptor, binaryRows, new NativeEndings());
+    }
+
+    @Override
+    public void start() {
+        nativeLog.start();
+    }
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<T> output) throws IOException {
+        if (advance(output)) {
+            return InputStatus.MORE_AVAILABLE;
+        }
+        if (noMoreSplits && splits.isEmpty()) {
+            return InputStatus.END_OF_INPUT;
+        }
+        availability.reset();
+        if (advance(output)) {
+            availability.signal();
+            return InputStatus.MORE_AVAILABLE;
+        }
+        if (history.isEmpty()) {
+            nativeLog.watch();
+        }
+        return InputStatus.NOTHING_AVAILABLE;
+    }
+
+    private boolean advance(ReaderOutput<T> output) throws IOException {
+        if (splitsChanged) {
+            applySplitChanges(output);
+        }
+        // As in stock, log rows wait for all history, which the watermark would otherwise make
+        // late.
+        if (!history.isEmpty()) {
+            return history.advance(output);
+        }
+        // Both get a turn, so that neither starves the other.
+        return nativeLog.advance(output) | (!stockRest.isEmpty() && stockRest.advance(output));
+    }
+
+    private void applySplitChanges(ReaderOutput<T> output) {
+        splitsChanged = false;
+        List<String> ended = List.copyOf(outputsToRelease);
+        outputsToRelease.clear();
+        ended.forEach(output::releaseOutputForSplit);
+        for (ActiveSplit split : splits.values()) {
+            if (split.phase == ActiveSplit.Phase.NATIVE_LOG && !split.paused && history.isEmpty()) {
+                nativeLog.run(split);
+            } else {
+                nativeLog.halt(split);
+            }
+        }
+    }
+
+    private void markSplitsChanged() {
+        splitsChanged = true;
+        availability.signal();
+    }
+
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+        return availability.future();
+    }
+
+    @Override
+    public void addSplits(List<SourceSplitBase> added) {
+        for (SourceSplitBase assigned : added) {
+            ActiveSplit split = new ActiveSplit(assigned);
+            splits.put(split.id(), split);
+            if (split.hasLogPhase()) {
+                metrics.trackOffset(split.bucket(), () -> split.currentOffset);
+            }
+            if (split.phase == ActiveSplit.Phase.NATIVE_LOG) {
+                metrics.ours.nativeSplits.inc();
+            } else if (split.phase == ActiveSplit.Phase.HISTORY) {
+                fallBack(
+                        split,
+                        (assigned.isLakeSplit() ? "lake" : "KV snapshot")
+                                + " splits are not read natively");
+                history.add(split, assigned);
+            } else {
+                fallBack(split, "batch splits of primary-key tables are not read natively");
+                stockRest.add(split, assigned);
+            }
+        }
+        markSplitsChanged();
+    }
+
+    private void fallBack(ActiveSplit split, String reason) {
+        verdicts.fallBack(reason + " (split " + split.id() + ")");
+        metrics.ours.fallbacks.inc();
+        metrics.ours.fallbackSplits.inc();
+    }
+
+    private void historyFinished(ActiveSplit split) {
+        if (!split.hasLogPhase() || split.partitionDropped) {
+            finish(split);
+            return;
+        }
+        // Recorded now, so that a restore never opens a snapshot that has expired since.
+        split.emittedUpTo(split.nextOffset);
+        split.flushState();
+        split.phase = ActiveSplit.Phase.NATIVE_LOG;
+        metrics.ours.nativeSplits.inc();
+        markSplitsChanged();
+    }
+
+    private void finish(ActiveSplit split) {
+        splits.remove(split.id());
+        outputsToRelease.add(split.id());
+        markSplitsChanged();
+    }
+
+    /**
+     * Only native log splits pause. History is read one split at a time, so pausing it would stop
+     * the very splits that the watermark is waiting for.
+     */
+    @Override
+    public void pauseOrResumeSplits(Collection<String> toPause, Collection<String> toResume) {
+        toPause.stream().map(splits::get).filter(Objects::nonNull).forEach(it -> it.paused = true);
+        toResume.stream()
+                .map(splits::get)
+                .filter(Objects::nonNull)
+                .forEach(it -> it.paused = false);
+        markSplitsChanged();
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        noMoreSplits = true;
+        availability.signal();
+    }
+
+    @Override
+    public List<SourceSplitBase> snapshotState(long checkpointId) {
+        List<SourceSplitBase> state = new ArrayList<>();
+        Set<TableBucket> consumedSnapshots = new HashSet<>();
+        for (ActiveSplit active : splits.values()) {
+            SourceSplitBase split = active.checkpoint();
+            state.add(split);
+            if (split.isHybridSnapshotLogSplit()
+                    && split.asHybridSnapshotLogSplit().isSnapshotFinished()
+                    && reportedSnapshots.add(active.bucket())) {
+                consumedSnapshots.add(active.bucket());
+            }
+        }
+        if (!consumedSnapshots.isEmpty()) {
+            // The enumerator releases their lease when this checkpoint completes.
+            context.sendSourceEventToCoordinator(
+                    new FinishedKvSnapshotConsumeEvent(checkpointId, consumedSnapshots));
+        }
+        return state;
+    }
+
+    @Override
+    public void handleSourceEvents(SourceEvent event) {
+        if (event instanceof PartitionsRemovedEvent) {
+            removePartitions(((PartitionsRemovedEvent) event).getRemovedPartitions());
+        }
+    }
+
+    private void removePartitions(Map<Long, String> partitions) {
+        Set<TableBucket> unsubscribed = new HashSet<>();
+        Set<ActiveSplit> dropped = new HashSet<>();
+        for (ActiveSplit split : splits.values()) {
+            if (!partitions.containsKey(split.bucket().getPartitionId())) {
+                continue;
+            }
+            // The lake outlives the partition, so its rows are still read.
+            boolean readingLake =
+                    split.phase == ActiveSplit.Phase.HISTORY && split.assigned.isLakeSplit();
+            if (!readingLake) {
+                dropped.add(split);
+            }
+            if (!readingLake || split.hasLogPhase()) {
+                unsubscribed.add(split.bucket());
+            }
+            split.partitionDropped = true;
+        }
+        history.removePartitions(partitions, dropped);
+        stockRest.removePartitions(partitions, dropped);
+        dropped.forEach(nativeLog::halt);
+        dropped.forEach(this::finish);
+        reportUnsubscribed(unsubscribed);
+    }
+
+    private void reportUnsubscribed(Set<TableBucket> buckets) {
+        reportedSnapshots.removeAll(buckets);
+        context.sendSourceEventToCoordinator(new PartitionBucketsUnsubscribedEvent(buckets));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (history;
+                stockRest;
+                nativeLog) {
+            splits.clear();
+        }
+    }
+
+    private final class NativeEndings implements NativeFeed.Endings {
+        @Override
+        public void finished(ActiveSplit split) {
+            finish(split);
+        }
+
+        @Override
+        public void partitionDropped(ActiveSplit split) {
+            finish(split);
+            reportUnsubscribed(Set.of(split.bucket()));
+        }
+
+        @Override
+        public void handedOver(ActiveSplit split, String reason) {
+            fallBack(split, reason);
+            split.flushState();
+            split.phase = ActiveSplit.Phase.STOCK;
+            stockRest.add(split, split.remainingLog());
+        }
+    }
+}
