@@ -48,6 +48,12 @@ impl Budget {
         Ok(self.reservation(permit, bytes))
     }
 
+    /// Reserves `bytes` if they are free now, which they never are while another caller waits.
+    pub fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
+        let permit = (self.free.clone()).try_acquire_many_owned(self.permits_for(bytes));
+        Some(self.reservation(permit.ok()?, bytes))
+    }
+
     /// Like [`Self::reserve`], but a full pool must drain by half first, which spares the waiting
     /// thread a wake-up for each small release.
     pub async fn reserve_in_bursts(&self, bytes: usize) -> Result<Reservation> {

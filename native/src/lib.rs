@@ -11,6 +11,7 @@ mod error;
 mod json;
 mod log;
 mod reader;
+mod remote;
 mod rows;
 mod rpc;
 mod spec;

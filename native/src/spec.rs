@@ -1,6 +1,8 @@
 //! What a caller asks for: one scan, and its splits. Both travel as JSON.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -46,6 +48,10 @@ pub struct ScanSpec {
     pub memory: usize,
     pub client: ClientOptions,
     pub log: LogOptions,
+    #[serde(default)]
+    pub remote_log: RemoteLogOptions,
+    #[serde(default)]
+    pub storage: StorageOptions,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -103,6 +109,37 @@ pub struct LogOptions {
     pub fetch_wait_max: Duration,
     /// The protocol's code for the tier that a 1.0 server should prefer.
     pub read_preference: Option<i32>,
+}
+
+/// The `client.scanner.remote-log.*` options.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct RemoteLogOptions {
+    pub chunk_size: NonZeroUsize,
+    pub max_prefetch_chunks: NonZeroUsize,
+    /// The most segments that a reader reads at the same time.
+    pub max_segments: NonZeroUsize,
+}
+
+impl Default for RemoteLogOptions {
+    fn default() -> Self {
+        let positive = |value| NonZeroUsize::new(value).unwrap_or(NonZeroUsize::MIN);
+        Self {
+            chunk_size: positive(8 << 20),
+            max_prefetch_chunks: positive(5),
+            max_segments: positive(4),
+        }
+    }
+}
+
+/// How to reach remote storage. Not `Debug`, because the settings hold secrets.
+#[derive(Clone, Default, Deserialize)]
+pub struct StorageOptions {
+    /// The `client.fs.*` options, without that prefix.
+    pub settings: BTreeMap<String, String>,
+    /// A setting of the JVM that stock's object store clients obey and Rust cannot, if there is one.
+    pub jvm_only_setting: Option<String>,
+    /// The part of a token's life after which it is renewed.
+    pub token_renewal_ratio: Option<f64>,
 }
 
 /// One unit of work.

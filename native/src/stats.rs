@@ -13,6 +13,9 @@ pub struct Activity {
     pub fetch_requests: u64,
     pub fetched_bytes: u64,
     pub last_fetch_latency: Duration,
+    pub remote_requests: u64,
+    pub remote_bytes: u64,
+    pub remote_failures: u64,
     /// The sizes of the first fetch replies.
     pub reply_sizes: Vec<usize>,
 }
@@ -29,6 +32,18 @@ impl Stats {
         if activity.reply_sizes.len() < MAX_REPLY_SIZES {
             activity.reply_sizes.push(bytes);
         }
+    }
+
+    pub fn record_remote_request(&self) {
+        self.0.lock().remote_requests += 1;
+    }
+
+    pub fn record_remote_bytes(&self, bytes: usize) {
+        self.0.lock().remote_bytes += bytes as u64;
+    }
+
+    pub fn record_remote_failure(&self) {
+        self.0.lock().remote_failures += 1;
     }
 
     pub fn take(&self) -> Activity {

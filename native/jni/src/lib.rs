@@ -172,6 +172,9 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_takeActivity<'a>(
             activity.fetch_requests as i64,
             activity.fetched_bytes as i64,
             activity.last_fetch_latency.as_millis() as i64,
+            activity.remote_requests as i64,
+            activity.remote_bytes as i64,
+            activity.remote_failures as i64,
         ];
         figures.extend(activity.reply_sizes.iter().map(|size| *size as i64));
         long_array(env, &figures)

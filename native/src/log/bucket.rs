@@ -10,6 +10,7 @@ use super::lanes::Lanes;
 use super::request::FetchCall;
 use crate::error::{Error, Result};
 use crate::reader::{Ending, Scan, Sink};
+use crate::remote::{RemoteScan, RemoteStream, Step};
 use crate::rpc::Server;
 use crate::spec::LogSplit;
 use crate::sync::Lock;
@@ -20,6 +21,7 @@ pub(crate) struct LogScan {
     pub(super) table: Arc<Table>,
     pub(super) routes: Routes,
     pub(super) call: Arc<FetchCall>,
+    remote: RemoteScan,
     decoder: Decoder,
     lanes: Lock<Vec<Weak<Lanes>>>,
 }
@@ -54,6 +56,12 @@ impl LogScan {
     async fn new(scan: &Scan, table: &Arc<Table>, format: LogFormat) -> Result<Self> {
         let (budget, stats) = (scan.fetched.clone(), scan.stats.clone());
         Ok(Self {
+            remote: RemoteScan::new(
+                &table.storage,
+                scan.spec.remote_log,
+                budget.clone(),
+                stats.clone(),
+            ),
             call: Arc::new(FetchCall::new(table, &scan.spec, format, budget, stats).await?),
             table: table.clone(),
             routes: Routes::default(),
@@ -90,11 +98,22 @@ impl LogScan {
             let fetched = fetcher.next().await;
             match fetched.map_err(|error| locate(error, split, fetcher.offset))? {
                 Fetched::Local(records) => room.send(records),
-                Fetched::Remote(remote) => {
-                    let place = remote.directory;
-                    return Ok(Ending::HandOver(format!(
-                        "the log is in remote storage at {place}"
-                    )));
+                Fetched::Remote {
+                    log,
+                    high_watermark,
+                } => {
+                    drop(room);
+                    let wanted = fetcher.offset..split.stop.unwrap_or(i64::MAX);
+                    let stream = RemoteStream::new(&self.remote, &log, wanted, high_watermark);
+                    let mut stream =
+                        stream.map_err(|error| locate(error, split, fetcher.offset))?;
+                    let ending = forward(&mut stream, &out).await;
+                    fetcher.offset = stream.offset();
+                    if let Some(ending) =
+                        ending.map_err(|error| locate(error, split, fetcher.offset))?
+                    {
+                        return Ok(ending);
+                    }
                 }
                 Fetched::End(ending) => return Ok(ending),
             }
@@ -110,7 +129,8 @@ impl LogScan {
         while let Some(mut records) = fetched.recv().await {
             while !records.is_consumed() {
                 let delivered = self.deliver_one_batch(&mut records, sink).await;
-                delivered.map_err(|error| locate(error, split, records.offsets.start))?;
+                let in_file = |error| records.origin.iter().fold(error, Error::at);
+                delivered.map_err(|error| locate(in_file(error), split, records.offsets.start))?;
             }
         }
         Ok(())
@@ -121,4 +141,20 @@ impl LogScan {
         sink.send(|| self.decoder.decode(records, layout.as_deref()))
             .await
     }
+}
+
+/// Passes remote records on to the decoder. Gives an ending if the split cannot go on natively.
+async fn forward(
+    stream: &mut RemoteStream<'_>,
+    out: &mpsc::Sender<Records>,
+) -> Result<Option<Ending>> {
+    while !stream.is_done() {
+        let room = out.reserve().await.map_err(Error::internal)?;
+        match stream.next().await? {
+            Step::Records(records) => room.send(records),
+            Step::Done => break,
+            Step::HandOver(reason) => return Ok(Some(Ending::HandOver(reason))),
+        }
+    }
+    Ok(None)
 }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use arrow::datatypes::SchemaRef;
 use bytes::{Buf, Bytes};
 
-use super::arrow_payload;
 use super::header::WireBatch;
+use super::{arrow_payload, row_payload};
 use crate::batch::{Batch, LogPositions, change};
 use crate::columns::BatchBuilder;
 use crate::error::{Error, Result};
+use crate::rows::{RowDecoder, RowFormat};
 use crate::table::Table;
 use crate::table::schema::Layout;
 
@@ -22,6 +23,7 @@ const COALESCE_BYTES: usize = 256 * 1024;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LogFormat {
     Arrow,
+    Rows(RowFormat),
 }
 
 impl LogFormat {
@@ -30,6 +32,8 @@ impl LogFormat {
         let name = table.property("table.log.format").unwrap_or("ARROW");
         match name.to_ascii_uppercase().as_str() {
             "ARROW" => Ok(Self::Arrow),
+            "INDEXED" => Ok(Self::Rows(RowFormat::Indexed)),
+            "COMPACTED" => Ok(Self::Rows(RowFormat::Compacted)),
             other => Err(format!("the log format {other} is not read natively")),
         }
     }
@@ -43,6 +47,8 @@ pub(crate) struct Records {
     /// The positions of the columns that the server kept, if it removed the others.
     pub projection: Option<Arc<[usize]>>,
     pub high_watermark: i64,
+    /// The remote file that the bytes are from.
+    pub origin: Option<Arc<str>>,
 }
 
 impl Records {
@@ -128,6 +134,8 @@ struct Rows {
     commit_timestamps: Vec<i64>,
     change_types: Vec<i8>,
     scratch: Vec<u8>,
+    /// Made for the first wire batch. The others have the same layout.
+    row_decoder: Option<RowDecoder>,
 }
 
 impl Rows {
@@ -138,6 +146,7 @@ impl Rows {
             commit_timestamps: Vec::new(),
             change_types: Vec::new(),
             scratch: Vec::new(),
+            row_decoder: None,
         }
     }
 
@@ -148,6 +157,11 @@ impl Rows {
     fn append(&mut self, wire: &WireBatch<'_>, format: LogFormat, layout: &Layout) -> Result<()> {
         match format {
             LogFormat::Arrow => self.append_arrow(wire, layout)?,
+            LogFormat::Rows(format) => {
+                let decoder =
+                    (self.row_decoder).get_or_insert_with(|| RowDecoder::new(format, layout));
+                row_payload::append(wire, decoder, &mut self.columns, &mut self.change_types)?;
+            }
         }
         let offsets = wire.base_offset..wire.base_offset + wire.rows as i64;
         self.offsets.extend(offsets);

@@ -32,7 +32,10 @@ const SIGHTINGS_OF_A_DROP: u32 = 3;
 pub(super) enum Fetched {
     Local(Records),
     /// The offset is in remote storage.
-    Remote(RemoteLog),
+    Remote {
+        log: RemoteLog,
+        high_watermark: i64,
+    },
     End(Ending),
 }
 
@@ -129,11 +132,14 @@ impl<'a> Fetcher<'a> {
             lanes.await_news(fetch).await?
         };
         codes::check(reply.error_code, reply.error_message.as_deref())?;
-        if let Some(remote) = reply.remote.take() {
-            self.caught_up_at = None;
-            return Ok(Some(Fetched::Remote(remote)));
-        }
         let end_of_log = reply.high_watermark.unwrap_or(0);
+        if let Some(log) = reply.remote.take() {
+            self.caught_up_at = None;
+            return Ok(Some(Fetched::Remote {
+                log,
+                high_watermark: end_of_log,
+            }));
+        }
         let cut_short = reply.records.as_ref().is_some_and(|it| !it.is_empty());
         let records = self.accept(reply)?;
         if records.is_none() && alone && self.offset < end_of_log {
@@ -168,6 +174,7 @@ impl<'a> Fetcher<'a> {
             offsets: start..end.min(self.split.stop.unwrap_or(end)),
             projection: self.scan.call.projection.clone(),
             high_watermark: reply.high_watermark.unwrap_or(end),
+            origin: None,
         }))
     }
 

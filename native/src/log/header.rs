@@ -5,7 +5,7 @@ use bytes::Buf;
 use crate::error::{Error, Result};
 
 /// The base offset and the length, which the length does not count.
-const PREFIX_BYTES: usize = 12;
+pub(crate) const PREFIX_BYTES: usize = 12;
 const MAGIC_POSITION: usize = 12;
 const APPEND_ONLY_FLAG: u8 = 1;
 /// Far above what any writer makes; it keeps a damaged count from asking for gigabytes.

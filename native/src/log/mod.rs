@@ -7,6 +7,13 @@ mod fetcher;
 mod header;
 mod lanes;
 mod request;
+mod row_payload;
 mod temporal;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bucket::{LogScan, read_log};
+pub(crate) use decoder::Records;
+pub(crate) use header::{PREFIX_BYTES, WireBatch, batch_size};

@@ -1,8 +1,12 @@
 //! A reader: splits go in, and events come out of one queue. No call blocks but [`Reader::wait`].
 
 mod events;
+#[cfg(test)]
+mod faulty_server;
 mod scan;
 mod sink;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::collections::HashMap;

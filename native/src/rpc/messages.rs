@@ -1,5 +1,7 @@
 //! The protobuf messages of the calls, with only the fields that a reader uses.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use prost::Message;
 
@@ -25,6 +27,7 @@ calls! {
     1012: MetadataRequest => MetadataReply,
     1015: FetchRequest => FetchReply,
     1021: ListOffsetsRequest => ListOffsetsReply,
+    1025: StorageTokenRequest => StorageToken,
     1038: AuthenticateRequest => (),
 }
 
@@ -305,4 +308,39 @@ pub struct BucketRecords {
 pub struct RemoteLog {
     #[prost(string, required, tag = "1")]
     pub directory: String,
+    #[prost(message, repeated, tag = "3")]
+    pub segments: Vec<RemoteSegment>,
+    /// The byte of the first segment from which to read.
+    #[prost(int32, optional, tag = "4")]
+    pub first_position: Option<i32>,
+}
+
+#[derive(Clone, Message)]
+pub struct RemoteSegment {
+    #[prost(string, required, tag = "1")]
+    pub id: String,
+    #[prost(int64, required, tag = "2")]
+    pub start_offset: i64,
+    #[prost(int64, required, tag = "3")]
+    pub end_offset: i64,
+    #[prost(int32, required, tag = "4")]
+    pub size: i32,
+}
+
+#[derive(Clone, Message)]
+pub struct StorageTokenRequest {}
+
+/// Not `Debug` by derivation, so that the credentials cannot reach a message.
+#[derive(Clone, Message)]
+#[prost(skip_debug)]
+pub struct StorageToken {
+    #[prost(string, required, tag = "1")]
+    pub scheme: String,
+    #[prost(bytes = "vec", required, tag = "2")]
+    pub json: Vec<u8>,
+    #[prost(int64, optional, tag = "3")]
+    pub expires_at_millis: Option<i64>,
+    /// Hadoop settings, such as the endpoint.
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub settings: BTreeMap<String, String>,
 }

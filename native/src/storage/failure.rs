@@ -7,8 +7,8 @@ use opendal_core::ErrorKind as Kind;
 
 use super::location::Service;
 use super::stores::Store;
-use super::token::Token;
 use crate::error::{Error, ErrorKind};
+use crate::rpc::messages::StorageToken as Token;
 
 /// Stores may answer with a whole web page.
 const LONGEST_DESCRIPTION: usize = 400;

@@ -10,62 +10,51 @@ mod stores;
 mod tests;
 mod token;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::TryStreamExt;
 use opendal_core::Operator;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
 use self::failure::Failure;
 use self::location::Location;
 use self::stores::Stores;
-pub(crate) use self::token::{Token, TokenSource};
+pub(crate) use self::token::{TokenSource, tokens_from};
+use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
+use crate::spec::StorageOptions;
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(3);
-/// A read is given up after this many request timeouts without progress.
-const PATIENCE_IN_TIMEOUTS: u32 = 3;
+/// A read is given up once it has failed, without progress, for this many request timeouts.
+const PATIENCE_IN_TIMEOUTS: u32 = 2;
 /// Less than this from one request is no progress, so that a trickle cannot hold a read for ever.
 const PROGRESS_BYTES: usize = 64 << 10;
-
-/// How to reach storage. Not `Debug`, because options hold secrets.
-#[derive(Clone)]
-pub(crate) struct StorageConfig {
-    /// The `client.fs.*` options, without that prefix.
-    pub options: BTreeMap<String, String>,
-    /// A setting of the JVM that stock's object store clients obey and Rust cannot, if there is one.
-    pub jvm_only_setting: Option<String>,
-    pub request_timeout: Duration,
-    /// The part of a token's life after which it is renewed.
-    pub token_renewal_ratio: f64,
-}
 
 /// A reader's access to storage. Clones share connections and tokens. Dropping a call cancels it.
 #[derive(Clone)]
 pub(crate) struct Storage {
     stores: Arc<Stores>,
     request_timeout: Duration,
-    failed_requests: Arc<AtomicU64>,
+    on_failure: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
 impl Storage {
     /// Connects to nothing, and asks for no token, before the first call that needs it.
-    pub fn new(config: StorageConfig, tokens: TokenSource) -> Self {
+    pub fn new(options: StorageOptions, request_timeout: Duration, tokens: TokenSource) -> Self {
         Self {
-            request_timeout: config.request_timeout,
-            stores: Arc::new(Stores::new(config, tokens)),
-            failed_requests: Arc::default(),
+            request_timeout,
+            stores: Arc::new(Stores::new(options, request_timeout, tokens)),
+            on_failure: None,
         }
     }
 
-    /// The requests that have failed, those that were then repeated included.
-    pub fn failed_requests(&self) -> u64 {
-        self.failed_requests.load(Ordering::Relaxed)
+    /// A clone that calls `report` for each failed request, also for one that is then repeated.
+    pub fn reporting_failures(&self, report: impl Fn() + Send + Sync + 'static) -> Self {
+        Self {
+            on_failure: Some(Arc::new(report)),
+            ..self.clone()
+        }
     }
 
     /// The size of the file at `path`, which is written as Fluss's servers write it.
@@ -151,27 +140,22 @@ async fn download(
 struct Call<'a> {
     storage: &'a Storage,
     location: Location<'a>,
-    give_up_at: Instant,
-    backoff: Duration,
+    backoff: Backoff,
     token_replaced: bool,
 }
 
 impl<'a> Call<'a> {
     fn new(storage: &'a Storage, path: &'a str) -> Result<Self> {
-        let mut call = Self {
+        Ok(Self {
             storage,
             location: Location::parse(path)?,
-            give_up_at: Instant::now(),
-            backoff: FIRST_BACKOFF,
+            backoff: Backoff::default(),
             token_replaced: false,
-        };
-        call.restart_patience();
-        Ok(call)
+        })
     }
 
     fn restart_patience(&mut self) {
-        self.give_up_at = Instant::now() + self.storage.request_timeout * PATIENCE_IN_TIMEOUTS;
-        self.backoff = FIRST_BACKOFF;
+        self.backoff = Backoff::default();
         self.token_replaced = false;
     }
 
@@ -197,7 +181,9 @@ impl<'a> Call<'a> {
             Ok(Err(failure)) => failure,
             Err(_) => Failure::Passing(self.timed_out()),
         };
-        storage.failed_requests.fetch_add(1, Ordering::Relaxed);
+        if let Some(report) = &storage.on_failure {
+            report();
+        }
         self.recover(failure).await.map(|()| None)
     }
 
@@ -211,6 +197,7 @@ impl<'a> Call<'a> {
     }
 
     async fn recover(&mut self, failure: Failure) -> Result<()> {
+        let patience = self.storage.request_timeout * PATIENCE_IN_TIMEOUTS;
         match failure {
             Failure::Refused {
                 token: Some(token), ..
@@ -221,13 +208,12 @@ impl<'a> Call<'a> {
             }
             Failure::Final(error) | Failure::Refused { error, .. } => Err(error),
             // The kind is not a retryable one, so that callers do not start all over.
-            Failure::Passing(error) if Instant::now() + self.backoff >= self.give_up_at => {
+            Failure::Passing(error) if self.backoff.failing_for() >= patience => {
                 let message = format!("gave up after repeated attempts: {error}");
                 Err(Error::new(ErrorKind::Storage, message))
             }
             Failure::Passing(_) => {
-                sleep(self.backoff).await;
-                self.backoff = LONGEST_BACKOFF.min(self.backoff * 2);
+                self.backoff.pause().await;
                 Ok(())
             }
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use opendal_core::{HttpTransporter, OperationContext, Operator};
 use opendal_http_transport_reqwest::ReqwestTransport;
@@ -11,11 +12,12 @@ use opendal_service_oss::Oss;
 use opendal_service_s3::S3;
 use tokio::sync::Mutex;
 
-use super::StorageConfig;
 use super::location::{Location, Service};
 use super::settings::{Address, Credentials, Settings};
-use super::token::{Token, TokenSource, Tokens};
+use super::token::{TokenSource, Tokens};
 use crate::error::{Error, Result};
+use crate::rpc::messages::StorageToken as Token;
+use crate::spec::StorageOptions;
 
 pub(super) struct Store {
     pub operator: Operator,
@@ -37,19 +39,19 @@ impl Store {
 }
 
 pub(super) struct Stores {
-    config: StorageConfig,
+    options: StorageOptions,
     tokens: Tokens,
     uses_tokens: AtomicBool,
     by_bucket: Mutex<HashMap<(Service, String), Arc<Store>>>,
 }
 
 impl Stores {
-    pub fn new(config: StorageConfig, source: TokenSource) -> Self {
+    pub fn new(options: StorageOptions, request_timeout: Duration, source: TokenSource) -> Self {
         Self {
-            tokens: Tokens::new(source, config.token_renewal_ratio, config.request_timeout),
+            tokens: Tokens::new(source, options.token_renewal_ratio, request_timeout),
             uses_tokens: AtomicBool::new(false),
             by_bucket: Mutex::default(),
-            config,
+            options,
         }
     }
 
@@ -92,13 +94,13 @@ impl Stores {
             let operator = Operator::new(Fs::default().root("/")).map_err(cannot_open)?;
             return Ok(store(operator, None, None));
         }
-        if let Some(setting) = &self.config.jvm_only_setting {
+        if let Some(setting) = &self.options.jvm_only_setting {
             return Err(Error::unsupported(format!(
                 "only Java's storage clients obey {setting}"
             )));
         }
         let mut settings = Settings::new(service);
-        settings.add(self.config.options.iter())?;
+        settings.add(self.options.settings.iter())?;
         let (credentials, token) = match settings.credentials()? {
             Some(configured) => (configured, None),
             None => {
@@ -108,7 +110,7 @@ impl Stores {
                     let problem = format!("the servers issue tokens for `{}` only", token.scheme);
                     return Err(Error::unsupported(problem));
                 }
-                settings.add(token.settings.iter().map(|(name, value)| (name, value)))?;
+                settings.add(token.settings.iter())?;
                 (token.credentials()?, Some(token))
             }
         };

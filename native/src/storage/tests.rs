@@ -7,8 +7,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use futures::FutureExt;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::time::sleep;
 
 use super::*;
+use crate::rpc::messages::StorageToken as Token;
 
 const FILE_BYTES: usize = 1000;
 
@@ -110,16 +112,18 @@ async fn storage(
     });
     let endpoints = [("s3.endpoint", &*endpoint), ("fs.oss.endpoint", &*endpoint)];
     let options = options.iter().chain(&endpoints);
-    let config = StorageConfig {
-        options: options
+    let options = StorageOptions {
+        settings: options
             .map(|(key, it)| (key.to_string(), it.to_string()))
             .collect(),
         jvm_only_setting: None,
-        request_timeout: Duration::from_millis(700),
-        token_renewal_ratio: 0.001,
+        token_renewal_ratio: Some(0.001),
     };
     let tokens = move || std::future::ready(issue(&issuing, scheme, &endpoint)).boxed();
-    (Storage::new(config, Box::new(tokens)), script)
+    (
+        Storage::new(options, Duration::from_millis(700), Box::new(tokens)),
+        script,
+    )
 }
 
 fn last_request(script: &Shared) -> String {
@@ -150,12 +154,15 @@ async fn every_service_gives_sizes_and_exact_ranges_and_reports_short_files() {
 async fn passing_faults_are_retried_from_where_the_answer_broke_off() {
     let faults = [Fault::Status(503), Fault::Silence, Fault::ResetAfter(100)];
     let (storage, script) = storage("s3", &[], &faults).await;
+    let failures = Arc::new(Mutex::new(0));
+    let counted = failures.clone();
+    let storage = storage.reporting_failures(move || *counted.lock().unwrap() += 1);
     assert_eq!(
         storage.read("s3://b/k", 50..800).await.unwrap(),
         content(50..800)
     );
     assert!(last_request(&script).contains("range: bytes=150-799"));
-    assert_eq!(storage.failed_requests(), 3);
+    assert_eq!(*failures.lock().unwrap(), 3);
 }
 
 #[tokio::test]

@@ -10,23 +10,24 @@ use tokio::time::{Instant, timeout};
 
 use super::settings::Credentials;
 use crate::error::{Error, Result};
+use crate::rpc::Cluster;
+use crate::rpc::messages::{StorageToken as Token, StorageTokenRequest};
 
 /// Keeps a wrong clock, or servers that fail to renew, from costing a call for every read.
 const SHORTEST_RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
+const DEFAULT_RENEWAL_RATIO: f64 = 0.75;
 /// Bounds the arithmetic on a server's expiry time.
 const LONGEST_LIFE: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// A server's answer to a request for a token.
-pub(crate) struct Token {
-    pub scheme: String,
-    pub json: Vec<u8>,
-    pub expires_at_millis: Option<i64>,
-    /// Hadoop settings, such as the endpoint.
-    pub settings: Vec<(String, String)>,
-}
-
 /// Asks a server for a new token.
 pub(crate) type TokenSource = Box<dyn Fn() -> BoxFuture<'static, Result<Token>> + Send + Sync>;
+
+pub(crate) fn tokens_from(cluster: Arc<Cluster>) -> TokenSource {
+    Box::new(move || {
+        let cluster = cluster.clone();
+        Box::pin(async move { cluster.ask(&StorageTokenRequest {}).await })
+    })
+}
 
 impl Token {
     pub(super) fn credentials(&self) -> Result<Credentials> {
@@ -74,14 +75,12 @@ struct Held {
 }
 
 impl Tokens {
-    pub fn new(source: TokenSource, renewal_ratio: f64, request_timeout: Duration) -> Self {
+    pub fn new(source: TokenSource, renewal_ratio: Option<f64>, request_timeout: Duration) -> Self {
         Self {
             source,
-            renewal_ratio: if renewal_ratio > 0.0 {
-                renewal_ratio.min(1.0)
-            } else {
-                0.0
-            },
+            renewal_ratio: renewal_ratio
+                .unwrap_or(DEFAULT_RENEWAL_RATIO)
+                .clamp(0.0, 1.0),
             renewal_timeout: request_timeout / 4,
             current: Mutex::new(None),
         }

@@ -19,11 +19,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::rpc::Cluster;
 use crate::rpc::messages::{Path, SchemaRequest, TableInfoRequest};
 use crate::spec::ScanSpec;
+use crate::storage::{Storage, tokens_from};
 
 pub(crate) const FIRST_SCHEMA_ID: i32 = 1;
 
 pub(crate) struct Table {
     pub cluster: Arc<Cluster>,
+    /// Where the table's remote log and snapshots are.
+    pub storage: Storage,
     pub path: Path,
     pub id: i64,
     /// The schema that was the latest when the reader started.
@@ -58,7 +61,9 @@ impl Table {
         let info = cluster.insist(&request).await?;
         check_same_table(id, info.table_id)?;
         let descriptor: TableDescriptor = parse_metadata(&info.table_json)?;
+        let tokens = tokens_from(cluster.clone());
         Ok(Self {
+            storage: Storage::new(scan.storage.clone(), cluster.request_timeout(), tokens),
             cluster,
             path: request.path,
             id,

@@ -51,7 +51,7 @@ impl Schema {
             let actual = &self.columns[position].column_type;
             if *actual != column.column_type {
                 let planned = &column.column_type;
-                return Err(mismatch(column, format!("is {actual:?}, not {planned:?}")));
+                return Err(mismatch(column, format!("is {actual}, not {planned}")));
             }
             if positions.contains(&position) {
                 return Err(mismatch(column, "is selected twice".into()));

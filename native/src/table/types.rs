@@ -1,5 +1,6 @@
 //! Fluss's column types, and the one Arrow form that each takes inside the reader.
 
+use std::fmt;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
@@ -82,6 +83,24 @@ impl ColumnType {
                 ("value", value.arrow_type()),
             )),
             Self::Row(fields) => DataType::Struct(arrow_fields(fields)),
+        }
+    }
+}
+
+/// As in SQL.
+impl fmt::Display for ColumnType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Decimal { precision, scale } => write!(f, "DECIMAL({precision}, {scale})"),
+            Self::TimestampLtz(precision) => write!(f, "TIMESTAMP_LTZ({precision})"),
+            Self::Array(element) => write!(f, "ARRAY<{element}>"),
+            Self::Map(key, value) => write!(f, "MAP<{key}, {value}>"),
+            Self::Row(fields) => {
+                let field = |it: &NamedType| format!("`{}` {}", it.name, it.column_type);
+                let fields: Vec<_> = fields.iter().map(field).collect();
+                write!(f, "ROW<{}>", fields.join(", "))
+            }
+            named_alike => f.write_str(&format!("{named_alike:?}").to_uppercase()),
         }
     }
 }

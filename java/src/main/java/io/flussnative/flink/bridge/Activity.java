@@ -10,6 +10,9 @@ public final class Activity {
     public final long fetchRequests;
     public final long fetchedBytes;
     public final long lastFetchLatencyMillis;
+    public final long remoteRequests;
+    public final long remoteBytes;
+    public final long remoteFailures;
     public final long[] replySizes;
 
     Activity(long[] figures) {
@@ -17,6 +20,9 @@ public final class Activity {
         fetchRequests = figures[1];
         fetchedBytes = figures[2];
         lastFetchLatencyMillis = figures[3];
-        replySizes = Arrays.copyOfRange(figures, 4, figures.length);
+        remoteRequests = figures[4];
+        remoteBytes = figures[5];
+        remoteFailures = figures[6];
+        replySizes = Arrays.copyOfRange(figures, 7, figures.length);
     }
 }

@@ -3,10 +3,13 @@ package io.flussnative.flink.bridge;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
+import io.flussnative.flink.options.RemoteLogOptions;
 import io.flussnative.flink.options.SaslLogin;
+import io.flussnative.flink.options.StorageSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
@@ -44,6 +47,8 @@ public final class Descriptors {
                     json.writeNumberField("memory", memoryBytes);
                     writeClientOptions(json, scan.config, login.orElse(null));
                     writeLogOptions(json, scan.config, readPreference.orElse(null));
+                    writeRemoteLogOptions(json, new RemoteLogOptions(scan.config));
+                    writeStorageOptions(json, scan.config);
                 });
     }
 
@@ -121,6 +126,30 @@ public final class Descriptors {
                 "fetch_wait_max_ms",
                 config.get(ConfigOptions.CLIENT_SCANNER_LOG_FETCH_WAIT_MAX_TIME).toMillis());
         json.writeObjectField("read_preference", readPreference);
+        json.writeEndObject();
+    }
+
+    private static void writeRemoteLogOptions(JsonGenerator json, RemoteLogOptions options)
+            throws IOException {
+        json.writeObjectFieldStart("remote_log");
+        writeSize(json, "chunk_size", options.chunkBytes);
+        json.writeNumberField("max_prefetch_chunks", options.maxPrefetchChunks);
+        json.writeNumberField("max_segments", options.maxSegments);
+        json.writeEndObject();
+    }
+
+    private static void writeStorageOptions(JsonGenerator json, Configuration config)
+            throws IOException {
+        json.writeObjectFieldStart("storage");
+        json.writeObjectFieldStart("settings");
+        for (Map.Entry<String, String> setting : StorageSettings.of(config).entrySet()) {
+            json.writeStringField(setting.getKey(), setting.getValue());
+        }
+        json.writeEndObject();
+        json.writeObjectField("jvm_only_setting", StorageSettings.jvmOnly().orElse(null));
+        json.writeNumberField(
+                "token_renewal_ratio",
+                config.get(ConfigOptions.FILESYSTEM_SECURITY_TOKEN_RENEWAL_TIME_RATIO));
         json.writeEndObject();
     }
 

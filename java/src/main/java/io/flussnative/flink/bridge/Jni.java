@@ -43,7 +43,7 @@ final class Jni {
 
     static native void release(long loan);
 
-    /** Bytes held; then, since the last call, requests, bytes, the last latency and reply sizes. */
+    /** The fields of {@link Activity}, in order. */
     static native long[] takeActivity(long reader);
 
     static native void close(long reader);

@@ -95,9 +95,13 @@ public final class ReaderMetrics {
 
     public void record(Activity activity) {
         ours.bytesHeld = activity.bytesHeld;
+        long bytes = activity.fetchedBytes + activity.remoteBytes;
+        ours.bytesFetched.inc(bytes);
+        group.getIOMetricGroup().getNumBytesInCounter().inc(bytes);
+        scanner.remoteFetchRequestCount().inc(activity.remoteRequests);
+        scanner.remoteFetchBytes().inc(activity.remoteBytes);
+        scanner.remoteFetchErrorCount().inc(activity.remoteFailures);
         if (activity.fetchRequests > 0) {
-            ours.bytesFetched.inc(activity.fetchedBytes);
-            group.getIOMetricGroup().getNumBytesInCounter().inc(activity.fetchedBytes);
             scanner.fetchRequestCount().inc(activity.fetchRequests);
             scanner.updateFetchLatency(activity.lastFetchLatencyMillis);
             Arrays.stream(activity.replySizes).forEach(scanner.bytesPerRequest()::update);

@@ -28,6 +28,10 @@ public final class ClientOptionGate {
                     "client.scanner.log.fetch.min-bytes",
                     "client.scanner.log.fetch.wait-max-time",
                     READ_PREFERENCE,
+                    RemoteLogOptions.CHUNK_SIZE,
+                    RemoteLogOptions.MAX_PREFETCH_CHUNKS,
+                    RemoteLogOptions.PREFETCH_NUM,
+                    "client.filesystem.security.token.renewal.time-ratio",
                     "client.security.protocol",
                     "client.security.sasl.mechanism",
                     "client.security.sasl.jaas.config",
@@ -43,10 +47,8 @@ public final class ClientOptionGate {
                     "client.security.enable-plugin-discovery",
                     "client.scanner.io.tmpdir",
                     "client.scanner.kv.",
-                    "client.scanner.remote-log.",
                     "client.remote-file.",
-                    "client.filesystem.",
-                    "client.fs.");
+                    "client.filesystem.security.token.renewal.backoff");
 
     private ClientOptionGate() {}
 
@@ -54,11 +56,13 @@ public final class ClientOptionGate {
         for (String key : new TreeSet<>(config.keySet())) {
             if (key.startsWith("client.")
                     && !HONOURED.contains(key)
+                    && !key.startsWith(StorageSettings.PREFIX)
                     && LEFT_TO_STOCK.stream().noneMatch(key::startsWith)) {
                 throw new Fallback("the native reader does not know the option '" + key + "'");
             }
         }
         readPreference(config);
+        new RemoteLogOptions(config);
         SaslLogin.checkOptions(config);
     }
 

@@ -128,7 +128,7 @@ public final class NativeOptions implements Serializable {
         return key.toLowerCase(Locale.ROOT);
     }
 
-    private static ValidationException invalid(String key, String value, String expected) {
+    static ValidationException invalid(String key, String value, String expected) {
         return new ValidationException(
                 String.format("Invalid value '%s' for option '%s'. %s.", value, key, expected));
     }

@@ -1,0 +1,123 @@
+//! A stand-in tablet server, for the faults and replies that a real one cannot be made to give.
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+
+use bytes::{Buf, BufMut};
+use prost::Message;
+
+use crate::rpc::messages::*;
+use crate::sync::Lock;
+
+pub const TABLE_ID: i64 = 7;
+pub const BUCKETS: i32 = 4;
+const TABLE_JSON: &str = r#"{"bucket_count": 4, "schema": {"columns":
+    [{"name": "id", "id": 0, "data_type": {"type": "BIGINT"}}]}}"#;
+
+pub enum Answer {
+    Buckets(Vec<BucketRecords>),
+    /// Sends these bytes in place of a frame, and hangs up.
+    Raw(Vec<u8>),
+    Silence,
+}
+
+type Script = dyn Fn(&FetchRequest) -> Answer + Send + Sync;
+
+pub struct FaultyServer {
+    pub port: u16,
+    pub fetches: Lock<Vec<FetchRequest>>,
+    script: Box<Script>,
+}
+
+impl FaultyServer {
+    /// Serves one table with a `BIGINT` column, and answers fetches by `script`.
+    pub fn start(script: impl Fn(&FetchRequest) -> Answer + Send + Sync + 'static) -> Arc<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Arc::new(Self {
+            port: listener.local_addr().unwrap().port(),
+            fetches: Lock::default(),
+            script: Box::new(script),
+        });
+        let serving = server.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let server = serving.clone();
+                std::thread::spawn(move || server.serve(stream));
+            }
+        });
+        server
+    }
+
+    fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
+        loop {
+            let mut length = [0; 4];
+            stream.read_exact(&mut length)?;
+            let mut frame = vec![0; u32::from_be_bytes(length) as usize];
+            stream.read_exact(&mut frame)?;
+            let mut request = &frame[..];
+            let (key, _version, id) = (request.get_i16(), request.get_i16(), request.get_i32());
+            let body = match key {
+                FetchRequest::API_KEY => match self.fetch(request) {
+                    Answer::Buckets(buckets) => {
+                        let tables = vec![TableRecords { buckets }];
+                        FetchReply { tables }.encode_to_vec()
+                    }
+                    Answer::Raw(bytes) => return stream.write_all(&bytes),
+                    Answer::Silence => continue,
+                },
+                _ => self.describe(key),
+            };
+            let mut reply = Vec::new();
+            reply.put_u32(body.len() as u32 + 5);
+            reply.put_u8(0);
+            reply.put_i32(id);
+            stream.write_all(&[reply, body].concat())?;
+        }
+    }
+
+    fn fetch(&self, request: &[u8]) -> Answer {
+        let request = FetchRequest::decode(request).unwrap();
+        self.fetches.lock().push(request.clone());
+        (self.script)(&request)
+    }
+
+    fn describe(&self, key: i16) -> Vec<u8> {
+        match key {
+            ApiVersionsRequest::API_KEY => {
+                let offer = |api_key| ApiVersions {
+                    api_key,
+                    min: 0,
+                    max: 0,
+                };
+                let versions = (1000..1040).map(offer).collect();
+                ApiVersionsReply { versions }.encode_to_vec()
+            }
+            TableInfoRequest::API_KEY => TableInfoReply {
+                table_id: TABLE_ID,
+                schema_id: 1,
+                table_json: TABLE_JSON.into(),
+            }
+            .encode_to_vec(),
+            MetadataRequest::API_KEY => self.metadata().encode_to_vec(),
+            _ => panic!("no answer to API {key}"),
+        }
+    }
+
+    fn metadata(&self) -> MetadataReply {
+        let leader = Some(0);
+        let buckets = (0..BUCKETS).map(|id| BucketMetadata { id, leader });
+        MetadataReply {
+            tablet_servers: vec![ServerNode {
+                id: 0,
+                host: "127.0.0.1".into(),
+                port: self.port.into(),
+            }],
+            tables: vec![TableMetadata {
+                table_id: TABLE_ID,
+                buckets: buckets.collect(),
+            }],
+            partitions: Vec::new(),
+        }
+    }
+}
