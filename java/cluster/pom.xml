@@ -68,6 +68,11 @@
                   <version>${fluss.version}</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.apache.fluss</groupId>
+                  <artifactId>fluss-fs-s3</artifactId>
+                  <version>${fluss.version}</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.slf4j</groupId>
                   <artifactId>slf4j-api</artifactId>
                   <version>${slf4j.version}</version>
@@ -86,6 +91,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classpathDependencyExcludes>org.apache.fluss:fluss-server</classpathDependencyExcludes>
+          <additionalClasspathElements>${project.build.directory}/server/fluss-fs-s3.jar</additionalClasspathElements>
         </configuration>
       </plugin>
     </plugins>

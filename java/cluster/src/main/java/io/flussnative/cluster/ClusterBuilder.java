@@ -88,6 +88,26 @@ public final class ClusterBuilder {
         return this;
     }
 
+    /**
+     * Keeps remote log and snapshots in S3. The servers go to it directly. Their storage tokens
+     * send readers through its proxy, so only readers are counted and meet faults.
+     */
+    public ClusterBuilder remoteDataOn(S3Server s3) {
+        return plugin("s3", S3Server.flussPlugin())
+                .config("remote.data.dir", "s3://" + S3Server.BUCKET + "/remote")
+                .config("s3.endpoint", s3.proxyEndpoint())
+                .config("s3.bucket." + S3Server.BUCKET + ".endpoint", s3.endpoint())
+                .config("s3.region", S3Server.REGION)
+                .config("s3.path.style.access", "true")
+                .config("s3.access.key", S3Server.ACCESS_KEY)
+                .config("s3.secret.key", S3Server.SECRET_KEY)
+                .config(
+                        "s3.aws.credentials.provider",
+                        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
+                .config("s3.assumed.role.arn", S3Server.ROLE_ARN)
+                .config("s3.assumed.role.sts.endpoint", s3.endpoint());
+    }
+
     /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */
     public ClusterBuilder jvmOption(String option) {
         jvmOptions.add(option);

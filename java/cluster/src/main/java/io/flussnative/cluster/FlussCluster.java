@@ -2,11 +2,13 @@ package io.flussnative.cluster;
 
 import static io.flussnative.cluster.FlussServer.INTERNAL_LISTENER;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -89,6 +91,30 @@ public final class FlussCluster implements AutoCloseable {
     /** Holds a folder for each server, with its data and its {@code output.log}. */
     public Path directory() {
         return dir;
+    }
+
+    /** Where the log of a table's bucket 0 starts on the disk of tablet server 0. */
+    public long firstLocalOffset(String database, String table) {
+        return Long.parseLong(
+                localSegments(database, table).get(0).getFileName().toString().replace(".log", ""));
+    }
+
+    /** The log files of a table's bucket 0 on tablet server 0, from old to new. */
+    public List<Path> localSegments(String database, String table) {
+        File[] folders =
+                dir.resolve("tablet-server-0/data")
+                        .resolve(database)
+                        .toFile()
+                        .listFiles((parent, name) -> name.matches(Pattern.quote(table) + "-\\d+"));
+        File[] segments =
+                folders == null || folders.length != 1
+                        ? null
+                        : new File(folders[0], "log-0")
+                                .listFiles((parent, name) -> name.endsWith(".log"));
+        if (segments == null) {
+            throw new IllegalStateException("Tablet server 0 has no bucket 0 of " + table);
+        }
+        return Stream.of(segments).map(File::toPath).sorted().collect(Collectors.toList());
     }
 
     /** Shuts a tablet server down in order, which first moves its leaders. */

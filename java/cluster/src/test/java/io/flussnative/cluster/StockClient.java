@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.fluss.client.Connection;
 import org.apache.fluss.client.ConnectionFactory;
+import org.apache.fluss.client.FlussConnection;
 import org.apache.fluss.client.table.scanner.log.LogScanner;
 import org.apache.fluss.client.table.writer.AppendWriter;
 import org.apache.fluss.config.Configuration;
@@ -16,6 +17,7 @@ import org.apache.fluss.metadata.Schema;
 import org.apache.fluss.metadata.TableDescriptor;
 import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.row.GenericRow;
+import org.apache.fluss.rpc.messages.GetFileSystemSecurityTokenRequest;
 import org.apache.fluss.types.DataTypes;
 
 /** Writes and reads a one-bucket log table of numbers with Fluss's own client. */
@@ -41,6 +43,21 @@ final class StockClient {
                 writer.append(GenericRow.of(number));
                 writer.flush();
             }
+        } finally {
+            connection.close();
+        }
+    }
+
+    Instant storageTokenExpiry() throws Exception {
+        FlussConnection connection = (FlussConnection) ConnectionFactory.createConnection(config);
+        try {
+            return Instant.ofEpochMilli(
+                    connection
+                            .getMetadataUpdater()
+                            .newRandomTabletServerClient()
+                            .getFileSystemSecurityToken(new GetFileSystemSecurityTokenRequest())
+                            .get()
+                            .getExpirationTime());
         } finally {
             connection.close();
         }
