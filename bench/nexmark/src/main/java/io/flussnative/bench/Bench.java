@@ -1,0 +1,147 @@
+package io.flussnative.bench;
+
+import io.flussnative.bench.data.Tables;
+import io.flussnative.bench.report.Comparison;
+import io.flussnative.bench.report.Figure;
+import io.flussnative.bench.worker.Job;
+import io.flussnative.bench.worker.Measurement;
+import io.flussnative.bench.worker.Tally;
+import io.flussnative.bench.worker.Worker;
+import io.flussnative.cluster.FlussCluster;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What scenarios work with: the cluster, a JVM for each side, and the rules of a fair run. */
+public final class Bench implements Closeable {
+    /** One checked run on one side. */
+    public interface Trial {
+        Map<Figure, Double> run(Side side) throws Exception;
+    }
+
+    private final Options options;
+    private final FlussCluster ownCluster;
+    private final Tables tables;
+    private final Map<Side, Worker> workers = new EnumMap<>(Side.class);
+
+    Bench(Options options) throws IOException {
+        this.options = options;
+        Files.createDirectories(options.out);
+        ownCluster = options.bootstrapServers == null ? startCluster() : null;
+        tables = new Tables(bootstrapServers());
+    }
+
+    public Options options() {
+        return options;
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    /** The side's JVM, which starts on first use and then stays warm. */
+    public Worker worker(Side side) throws IOException {
+        if (!workers.containsKey(side)) {
+            Path log = options.out.resolve(side + ".log");
+            workers.put(side, new Worker(launcher(side), options.parallelism, log));
+            System.out.printf("Started the %s JVM, process %d%n", side, workers.get(side).pid());
+        }
+        return workers.get(side);
+    }
+
+    /** Warms up, then measures. The sides take turns, and each round reverses their order. */
+    public void alternate(List<Side> sides, Comparison results, Trial trial) throws Exception {
+        List<Side> order = new ArrayList<>(sides);
+        for (int round = 1 - options.warmUps; round <= options.runs; round++) {
+            for (Side side : order) {
+                Map<Figure, Double> figures = new EnumMap<>(trial.run(side));
+                if (round > 0) {
+                    results.add(side, figures);
+                }
+                System.out.printf(
+                        "%s, %-8s %-7s %s%n",
+                        results.scenario,
+                        round > 0 ? "run " + round + "/" + options.runs : "warm-up",
+                        side,
+                        figures.entrySet().stream()
+                                .map(figure -> figure.getKey().format(figure.getValue()))
+                                .collect(Collectors.joining(", ")));
+            }
+            Collections.reverse(order);
+        }
+    }
+
+    /** Waits for the side's job, and fails unless the right code gave the right result. */
+    public Measurement finish(Side side, Job job, Tally expected) throws IOException {
+        Measurement measured = worker(side).finish();
+        check(side, measured, job.sourceRows, expected);
+        return measured;
+    }
+
+    static void check(Side side, Measurement measured, long sourceRows, Tally expected) {
+        if (!measured.result.equals(expected)) {
+            throw new IllegalStateException(
+                    String.format(
+                            "The %s side gave %s, but the rows written call for %s",
+                            side, measured.result, expected));
+        }
+        long nativeRows = side == Side.NATIVE ? sourceRows : 0;
+        if (measured.sourceRows != sourceRows
+                || measured.nativeRows != nativeRows
+                || measured.fallbackRows != 0) {
+            throw new IllegalStateException(
+                    String.format(
+                            "On the %s side native code must read %,d of %,d rows, but it read %,d of %,d, and %,d fell back. See %s.log.",
+                            side,
+                            nativeRows,
+                            sourceRows,
+                            measured.nativeRows,
+                            measured.sourceRows,
+                            measured.fallbackRows,
+                            side));
+        }
+    }
+
+    String bootstrapServers() {
+        return ownCluster == null ? options.bootstrapServers : ownCluster.bootstrapServers();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (ownCluster;
+                tables) {
+            for (Worker worker : workers.values()) {
+                worker.close();
+            }
+        }
+    }
+
+    private static FlussCluster startCluster() {
+        System.out.println("Starting ZooKeeper, a coordinator and a tablet server");
+        // Unlike a test, a benchmark must not wait for the servers: Fluss's defaults, and full JIT.
+        return FlussCluster.builder()
+                .jvmOption("-XX:TieredStopAtLevel=4")
+                .jvmOption("-Xms1g")
+                .jvmOption("-Xmx2g")
+                .config("log.replica.high-watermark.checkpoint-interval", "5s")
+                .start();
+    }
+
+    private List<String> launcher(Side side) throws IOException {
+        List<String> command = new ArrayList<>(options.profiler);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(Worker.JVM_OPTIONS);
+        command.addAll(options.jvmOptions);
+        command.replaceAll(word -> word.replace("{side}", side.toString()));
+        Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;
+        command.addAll(List.of("-cp", BuildOutput.classPath(connector)));
+        return command;
+    }
+}

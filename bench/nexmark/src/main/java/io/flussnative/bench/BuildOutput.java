@@ -1,0 +1,48 @@
+package io.flussnative.bench;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Where the Maven build leaves what the benchmark runs. */
+public final class BuildOutput {
+    private BuildOutput() {}
+
+    public static Path generator() {
+        return target("generator/bin/nexmark-generator");
+    }
+
+    static Path stockJar() {
+        return target("stock/fluss-flink-1.20.jar");
+    }
+
+    static Path nativeJar() {
+        return target(
+                "../../../java/flink-1.20-fluss-0.9.1/target/fluss-flink-native-1.20-0.9.1.jar");
+    }
+
+    /** The benchmark, Flink and one connector. */
+    static String classPath(Path connector) throws IOException {
+        if (!Files.isRegularFile(connector)) {
+            throw new IOException("There is no connector jar " + connector + "; run 'make build'");
+        }
+        String libraries = Files.readString(target("classpath")).strip();
+        return String.join(
+                File.pathSeparator, ownClasses().toString(), libraries, connector.toString());
+    }
+
+    static Path target(String name) {
+        return ownClasses().resolveSibling(name).normalize();
+    }
+
+    private static Path ownClasses() {
+        try {
+            return Path.of(
+                    BuildOutput.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException("Cannot locate the benchmark's classes", e);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.flussnative.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import picocli.CommandLine.Option;
+
+/** The command line's options. */
+public final class Options {
+    private static final int FEWEST_EVENTS = 10_000;
+    private static final int LARGEST_SEED = 65_535;
+
+    @Option(names = "--events", description = "Rows per table (default: ${DEFAULT-VALUE}).")
+    public long events = 8_000_000;
+
+    @Option(names = "--seed", description = "Selects the events (default: ${DEFAULT-VALUE}).")
+    public int seed;
+
+    @Option(names = "--runs", description = "Timed runs per side (default: ${DEFAULT-VALUE}).")
+    int runs = 5;
+
+    @Option(names = "--warm-ups", description = "Untimed runs first (default: ${DEFAULT-VALUE}).")
+    int warmUps = 1;
+
+    @Option(names = "--only", paramLabel = "SIDE", description = "Run only stock, or only native.")
+    Side only;
+
+    @Option(names = "--skip-limit", description = "Do not measure the limit.")
+    public boolean skipLimit;
+
+    @Option(names = "--parallelism", description = "Of the job (default: ${DEFAULT-VALUE}).")
+    int parallelism = 1;
+
+    @Option(names = "--object-reuse", description = "Turn Flink's object reuse on.")
+    boolean objectReuse;
+
+    @Option(names = "--flink", paramLabel = "KEY=VALUE", description = "A job setting.")
+    Map<String, String> flink = new LinkedHashMap<>();
+
+    @Option(names = "--table-option", paramLabel = "KEY=VALUE", description = "A table hint.")
+    public Map<String, String> tableOptions = new LinkedHashMap<>();
+
+    @Option(names = "--jvm-option", paramLabel = "OPTION", description = "For each side's JVM.")
+    List<String> jvmOptions = new ArrayList<>();
+
+    @Option(
+            names = "--profiler",
+            paramLabel = "COMMAND",
+            split = " ",
+            description =
+                    "Put in front of each side's java. Here and in JVM options, {side} is the side's name.")
+    List<String> profiler = new ArrayList<>();
+
+    @Option(names = "--stock-jar", paramLabel = "JAR", description = "Another stock connector.")
+    Path stockJar = BuildOutput.stockJar();
+
+    @Option(names = "--native-jar", paramLabel = "JAR", description = "Another native connector.")
+    Path nativeJar = BuildOutput.nativeJar();
+
+    @Option(
+            names = "--bootstrap-servers",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Use this cluster, and its database nexmark_bench, instead of starting one.")
+    String bootstrapServers;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")
+    Path out = BuildOutput.target("results");
+
+    public List<Side> sides() {
+        return only == null ? List.of(Side.STOCK, Side.NATIVE) : List.of(only);
+    }
+
+    public Map<String, String> flinkSettings() {
+        Map<String, String> settings = new TreeMap<>();
+        settings.put("parallelism.default", String.valueOf(parallelism));
+        if (objectReuse) {
+            settings.put("pipeline.object-reuse", "true");
+        }
+        settings.putAll(flink);
+        return settings;
+    }
+
+    void validate() {
+        require(events >= FEWEST_EVENTS, "--events must be at least " + FEWEST_EVENTS);
+        require(seed >= 0 && seed <= LARGEST_SEED, "--seed must be from 0 to " + LARGEST_SEED);
+        require(runs >= 1, "--runs must be at least 1");
+        require(warmUps >= 0, "--warm-ups must not be negative");
+        require(parallelism >= 1, "--parallelism must be at least 1");
+        require(only != Side.FREE, "--only takes stock or native");
+    }
+
+    private static void require(boolean holds, String rule) {
+        if (!holds) {
+            throw new IllegalArgumentException(rule);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.flussnative.bench;
+
+import java.util.Locale;
+
+/** Who supplies the rows. Each side has a JVM of its own. */
+public enum Side {
+    STOCK,
+    NATIVE,
+    /** A source that costs nothing, for the limit. */
+    FREE;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,150 @@
+package io.flussnative.bench.data;
+
+import io.flussnative.bench.Progress;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.fluss.client.ConnectionFactory;
+import org.apache.fluss.client.FlussConnection;
+import org.apache.fluss.client.admin.Admin;
+import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.client.metadata.MetadataUpdater;
+import org.apache.fluss.config.Configuration;
+import org.apache.fluss.exception.FlussRuntimeException;
+import org.apache.fluss.metadata.TableBucket;
+import org.apache.fluss.metadata.TableInfo;
+import org.apache.fluss.metadata.TablePath;
+import org.apache.fluss.row.arrow.ArrowWriterPool;
+import org.apache.fluss.rpc.gateway.TabletServerGateway;
+import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
+
+/** Creates and loads the benchmark's tables, all in one database. */
+public final class Tables implements Closeable {
+    private static final Duration LEADER_DEADLINE = Duration.ofMinutes(1);
+    private static final int RETRY_MILLIS = 100;
+
+    private final String bootstrapServers;
+    private final FlussConnection connection;
+    private final Admin admin;
+    private final ArrowWriterPool arrowWriters = new ArrowWriterPool(new RootAllocator());
+    private TableEnvironment sql;
+
+    public Tables(String bootstrapServers) {
+        this.bootstrapServers = bootstrapServers;
+        Configuration config = Configuration.fromMap(Map.of("bootstrap.servers", bootstrapServers));
+        connection = (FlussConnection) ConnectionFactory.createConnection(config);
+        admin = connection.getAdmin();
+    }
+
+    public String createCatalog() {
+        return "CREATE CATALOG fluss WITH "
+                + Sql.options(Map.of("type", "fluss", "bootstrap.servers", bootstrapServers));
+    }
+
+    /** Loads a dataset, unless the cluster already has all of it. */
+    public void load(Dataset dataset) throws Exception {
+        if (admin.tableExists(path(dataset)).get() && loggedRows(info(dataset)) == dataset.size()) {
+            return;
+        }
+        RowWriter writer = recreate(dataset);
+        Progress progress = new Progress("Loading " + dataset.table(), dataset.size());
+        try (Stream<RowData> rows = dataset.rows()) {
+            for (Iterator<RowData> each = rows.iterator(); each.hasNext(); progress.advance()) {
+                writer.write(each.next());
+            }
+        }
+        writer.finish();
+    }
+
+    /** Gives the dataset an empty table. */
+    public RowWriter recreate(Dataset dataset) throws Exception {
+        if (sql == null) {
+            // Through Flink, which stores computed columns and watermarks in its own way.
+            sql = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+            sql.executeSql(createCatalog());
+            sql.executeSql("CREATE DATABASE IF NOT EXISTS fluss." + Dataset.DATABASE);
+        }
+        admin.dropTable(path(dataset), true).get();
+        sql.executeSql(
+                String.format(
+                        "CREATE TABLE %s (%s) WITH %s",
+                        dataset.identifier(), dataset.schema(), Sql.options(dataset.options())));
+        TableInfo table = info(dataset);
+        Batches batches =
+                table.hasPrimaryKey() ? new KvBatches(table) : new LogBatches(table, arrowWriters);
+        return new RowWriter(table, batches, awaitLeaders(table), dataset.writesPerFlush());
+    }
+
+    public StoredBatches sample(Dataset dataset) throws Exception {
+        TableInfo table = info(dataset);
+        return StoredBatches.fetch(
+                awaitLeaders(table).get(0), table.getTableId(), dataset.rowType());
+    }
+
+    @Override
+    public void close() throws IOException {
+        arrowWriters.close();
+        try {
+            connection.close();
+        } catch (Exception e) {
+            throw new IOException("Cannot close the connection to Fluss", e);
+        }
+    }
+
+    /** The leader of each bucket, once all of them answer for it. */
+    private List<TabletServerGateway> awaitLeaders(TableInfo table) throws Exception {
+        MetadataUpdater metadata = connection.getMetadataUpdater();
+        Instant deadline = Instant.now().plus(LEADER_DEADLINE);
+        while (true) {
+            try {
+                metadata.updateTableOrPartitionMetadata(table.getTablePath(), null);
+                loggedRows(table);
+                return buckets(table).stream()
+                        .map(bucket -> new TableBucket(table.getTableId(), bucket))
+                        .map(bucket -> metadata.leaderFor(table.getTablePath(), bucket))
+                        .map(metadata::newTabletServerClientForNode)
+                        .collect(Collectors.toList());
+            } catch (ExecutionException | FlussRuntimeException notYet) {
+                if (Instant.now().isAfter(deadline)) {
+                    throw notYet;
+                }
+                Thread.sleep(RETRY_MILLIS);
+            }
+        }
+    }
+
+    private long loggedRows(TableInfo table) throws Exception {
+        OffsetSpec latest = new OffsetSpec.LatestSpec();
+        return admin
+                .listOffsets(table.getTablePath(), buckets(table), latest)
+                .all()
+                .get()
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    private TableInfo info(Dataset dataset) throws Exception {
+        return admin.getTableInfo(path(dataset)).get();
+    }
+
+    private static List<Integer> buckets(TableInfo table) {
+        return IntStream.range(0, table.getNumBuckets()).boxed().collect(Collectors.toList());
+    }
+
+    private static TablePath path(Dataset dataset) {
+        return TablePath.of(Dataset.DATABASE, dataset.table());
+    }
+}

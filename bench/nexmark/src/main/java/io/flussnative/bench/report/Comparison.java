@@ -1,0 +1,76 @@
+package io.flussnative.bench.report;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.flussnative.bench.Side;
+import io.flussnative.bench.worker.Measurement;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** The figures of one scenario. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public final class Comparison {
+    @JsonProperty public final String scenario;
+    @JsonProperty Figure headline;
+    @JsonProperty long rows;
+    @JsonProperty Double neededZstdNanosPerRow;
+    @JsonProperty Double allZstdNanosPerRow;
+    @JsonProperty Double rowsPerBatch;
+    @JsonProperty private final Map<Side, Map<Figure, Sample>> samples = new EnumMap<>(Side.class);
+    @JsonProperty private final Map<Side, Measurement> lastRun = new EnumMap<>(Side.class);
+
+    public Comparison(String scenario) {
+        this.scenario = scenario;
+    }
+
+    public void describe(Figure headline, long rows) {
+        this.headline = headline;
+        this.rows = rows;
+    }
+
+    public void add(Side side, Map<Figure, Double> run) {
+        Map<Figure, Sample> figures =
+                samples.computeIfAbsent(side, unused -> new EnumMap<>(Figure.class));
+        run.forEach(
+                (figure, value) -> figures.computeIfAbsent(figure, f -> new Sample()).add(value));
+    }
+
+    public void noteLatest(Side side, Measurement measured) {
+        lastRun.put(side, measured);
+    }
+
+    public Measurement latest(Side side) {
+        return lastRun.get(side);
+    }
+
+    public void decompression(double neededFields, double allFields, double sampledRowsPerBatch) {
+        neededZstdNanosPerRow = neededFields;
+        allZstdNanosPerRow = allFields;
+        rowsPerBatch = sampledRowsPerBatch;
+    }
+
+    /** Null if the side did not measure the figure. */
+    public Sample sample(Side side, Figure figure) {
+        return samples.getOrDefault(side, Map.of()).get(figure);
+    }
+
+    /** Stock's median over native's; null unless both ran. */
+    public Double ratio(Figure figure) {
+        Sample stock = sample(Side.STOCK, figure);
+        Sample ours = sample(Side.NATIVE, figure);
+        return stock == null || ours == null ? null : stock.median() / ours.median();
+    }
+
+    @JsonProperty
+    Double stockOverNative() {
+        return ratio(headline);
+    }
+
+    /** The free source's CPU per row plus ZSTD for the needed fields; null if not measured. */
+    @JsonProperty
+    Double limitNanosPerRow() {
+        return neededZstdNanosPerRow == null
+                ? null
+                : sample(Side.FREE, Figure.CPU).median() + neededZstdNanosPerRow;
+    }
+}

@@ -1,0 +1,23 @@
+package io.flussnative.bench.scenario;
+
+import io.flussnative.bench.data.FlatBids;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+
+/** Every row and column of a flat table of bids. */
+abstract class FlatScan extends Backlog {
+    @Override
+    final String select(String table) {
+        return "SELECT * FROM " + table;
+    }
+
+    @Override
+    final String resultColumns() {
+        return FlatBids.COLUMNS;
+    }
+
+    @Override
+    final Stream<RowData> model(Stream<RowData> rows) {
+        return rows;
+    }
+}

@@ -1,0 +1,26 @@
+package io.flussnative.bench.scenario;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Every scenario by name, in the order of a full run. */
+public final class Scenarios {
+    private Scenarios() {}
+
+    public static Map<String, Scenario> all() {
+        Map<String, Scenario> all = new LinkedHashMap<>();
+        all.put("q0", new PassThrough());
+        all.put("q1", new CurrencyConversion());
+        all.put("q2", new Selection());
+        all.put("changelog", new Changelog());
+        all.put("small-batches", new SmallBatches());
+        all.put("uneven", new UnevenBacklog());
+        all.put("quiet", new QuietStream(Map.of()));
+        // The default wait of 500 ms would hide a delay of a few milliseconds.
+        all.put(
+                "quiet-short-wait",
+                new QuietStream(Map.of("client.scanner.log.fetch.wait-max-time", "5ms")));
+        return Collections.unmodifiableMap(all);
+    }
+}

@@ -1,0 +1,18 @@
+package io.flussnative.bench.scenario;
+
+import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.data.Events;
+import io.flussnative.bench.report.Figure;
+
+/** Nexmark q0 where one bucket has a long backlog and the others soon have none. */
+final class UnevenBacklog extends PassThrough {
+    @Override
+    Dataset dataset(long size, int seed) {
+        return Events.uneven(size / 2, seed);
+    }
+
+    @Override
+    Figure headline() {
+        return Figure.TIME;
+    }
+}

@@ -1,0 +1,135 @@
+package io.flussnative.bench.worker;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+
+/** Times jobs on a Flink cluster in this JVM, which stays up from run to run. */
+final class JobRunner {
+    private static final int POLL_MILLIS = 5;
+    private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
+    private static final Duration QUIET_WINDOW = Duration.ofMillis(100);
+    private static final int QUIET_ATTEMPTS = 50;
+
+    private final MiniCluster flink;
+
+    // Planning again would keep the JIT compiler busy while the next run is timed.
+    private final Map<List<?>, JobGraph> plans = new HashMap<>();
+
+    JobRunner(int slots) throws Exception {
+        Configuration config = new Configuration();
+        config.setString("metrics.reporter.source.factory.class", SourceCounters.class.getName());
+        config.setString("rest.bind-port", "0");
+        for (String key :
+                List.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
+            config.setString(key, "127.0.0.1");
+        }
+        flink =
+                new MiniCluster(
+                        new MiniClusterConfiguration.Builder()
+                                .setConfiguration(config)
+                                .setNumSlotsPerTaskManager(slots)
+                                .build());
+        flink.start();
+    }
+
+    Measurement run(Job job, Runnable onFirstRow) throws Exception {
+        Run run = Run.begin(job);
+        JobGraph graph =
+                plans.computeIfAbsent(
+                        List.of(job.settings, job.definitions, job.insert, job.sourceRows),
+                        unused -> plan(job));
+        graph.setJobID(new JobID());
+        awaitQuiet();
+
+        Clocks submitted = new Clocks();
+        flink.submitJob(graph).get();
+        CompletableFuture<JobResult> end = flink.requestJobResult(graph.getJobID());
+        await(() -> run.firstRow.get() != null, run, end);
+        Map<String, Long> threads = Clocks.threads();
+        onFirstRow.run();
+        await(run::isComplete, run, end);
+        Clocks last = new Clocks();
+
+        Measurement measured = new Measurement();
+        measured.cpuNanosByThread = Clocks.threadsSince(threads);
+        Clocks first = run.firstRow.get();
+        measured.startUpNanos = first.wallNanos - submitted.wallNanos;
+        measured.wallNanos = last.wallNanos - first.wallNanos;
+        measured.cpuNanos = last.cpuNanos - first.cpuNanos;
+
+        // Rows too many get the time to show. A bounded job has ended and refuses the cancel.
+        awaitQuiet();
+        flink.cancelJob(graph.getJobID());
+        end.get();
+        measured.result = run.tally();
+        measured.sourceRows = SourceCounters.sourceRows();
+        measured.nativeRows = SourceCounters.sum("nativeRows");
+        measured.fallbackRows = SourceCounters.sum("fallbackRows");
+        measured.firstRows = run.firstRows;
+        measured.arrivalMicros = run.arrivalMicros;
+        awaitQuiet();
+        return measured;
+    }
+
+    private static JobGraph plan(Job job) {
+        StreamExecutionEnvironment env =
+                new StreamExecutionEnvironment(Configuration.fromMap(job.settings));
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+        job.definitions.forEach(tables::executeSql);
+        tables.createStatementSet().addInsertSql(job.insert).attachAsDataStream();
+        return env.getStreamGraph().getJobGraph();
+    }
+
+    private static void await(BooleanSupplier done, Run run, CompletableFuture<JobResult> end)
+            throws Exception {
+        long rows = 0;
+        long lastProgress = System.nanoTime();
+        for (boolean ended = false; !done.getAsBoolean(); ended = end.isDone()) {
+            if (ended) {
+                end.get().toJobExecutionResult(JobRunner.class.getClassLoader());
+                throw incomplete("ended", run);
+            }
+            if (SourceCounters.sourceRows() != rows) {
+                rows = SourceCounters.sourceRows();
+                lastProgress = System.nanoTime();
+            } else if (System.nanoTime() - lastProgress > STALL_LIMIT.toNanos()) {
+                throw incomplete("stalled", run);
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    private static IllegalStateException incomplete(String how, Run run) {
+        return new IllegalStateException(
+                String.format(
+                        "The job %s after %,d of %,d source rows and %,d of %,d result rows",
+                        how,
+                        SourceCounters.sourceRows(),
+                        run.job.sourceRows,
+                        run.tally().rows,
+                        run.job.resultRows));
+    }
+
+    /** Lets compiler and collector finish, so that they are charged to no run of either side. */
+    private static void awaitQuiet() throws InterruptedException {
+        for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
+            Clocks before = new Clocks();
+            Thread.sleep(QUIET_WINDOW.toMillis());
+            if (new Clocks().cpuNanos - before.cpuNanos <= QUIET_WINDOW.toNanos() / 5) {
+                return;
+            }
+        }
+    }
+}

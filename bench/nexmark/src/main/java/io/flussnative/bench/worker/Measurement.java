@@ -1,0 +1,26 @@
+package io.flussnative.bench.worker;
+
+import java.util.List;
+import java.util.Map;
+
+/** What a worker saw in one run. It travels as JSON. */
+public final class Measurement {
+    /** From submitting the job to its first result row. */
+    public long startUpNanos;
+
+    /** From the first result row to the last. */
+    public long wallNanos;
+
+    /** The whole process's CPU in that time. */
+    public long cpuNanos;
+
+    /** The same by thread name, where the system tells. */
+    public Map<String, Long> cpuNanosByThread;
+
+    public long sourceRows;
+    public long nativeRows;
+    public long fallbackRows;
+    public Tally result;
+    public List<String> firstRows;
+    public List<Long> arrivalMicros;
+}
