@@ -25,6 +25,8 @@
     <module>flink-1.20-fluss-0.9.1</module>
     <module>flink-1.20-fluss-1.0.0</module>
     <module>flink-2.2-fluss-0.9.1</module>
+    <module>fluss-suites</module>
+    <module>../bench/nexmark</module>
   </modules>
 
   <properties>
@@ -104,6 +106,9 @@
             <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
             <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
           </configuration>
           <executions>
             <execution>

@@ -61,6 +61,12 @@
     </dependency>
 
     <dependency>
+      <groupId>io.flussnative</groupId>
+      <artifactId>fluss-test-cluster</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>

@@ -1,0 +1,139 @@
+package io.flussnative.flink.operation;
+
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.flussnative.flink.NativeReadRequiredException;
+import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A read is native, or runs on stock code and says why. */
+class FallbackIT extends IntegrationTest {
+    private static final String MODE = "scan.native.mode";
+    private static final String LIBRARY_DIR = "scan.native.library-dir";
+    private static final String UNKNOWN_OPTION = "client.scanner.log.from-the-future";
+
+    private TestTable table;
+    private List<Row> rows;
+
+    @BeforeEach
+    void createTable() {
+        table = table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
+        rows = table.write(numbered(0, 20));
+    }
+
+    @Test
+    void aNativeScanIsLoggedAtPlanningAndByEachReader() {
+        selectAll(table.log()).parallelism(2).start(NATIVE).expect(rows).assertNative();
+
+        assertThat(Logs.containing("INFO Reading " + table.path() + " natively")).hasSize(3);
+        assertThat(fallbackLines()).isEmpty();
+    }
+
+    @Test
+    @EveryJar
+    void aClientOptionThatRustDoesNotKnow() {
+        Query query = selectAll(table.with("scan.startup.mode", "earliest", UNKNOWN_OPTION, "1"));
+
+        Job job = query.parallelism(2).start(NATIVE).expect(rows);
+
+        assertThat(fallbackLines()).hasSize(3).allMatch(line -> line.contains(UNKNOWN_OPTION));
+        assertThat(job.count("fallbacks")).isEqualTo(2);
+        assertThat(job.count("nativeRows")).isZero();
+        assertThatThrownBy(() -> query.set(MODE, "require").start(NATIVE))
+                .hasStackTraceContaining(NativeReadRequiredException.class.getName())
+                .hasStackTraceContaining(UNKNOWN_OPTION);
+    }
+
+    @Test
+    void aSnapshotSplit() {
+        table.awaitSnapshot();
+
+        Job job = selectAll(table).start(NATIVE).expect(rows);
+
+        assertThat(fallbackLines()).isNotEmpty().allMatch(line -> line.contains("snapshot"));
+        assertThat(job.count("fallbackSplits")).isEqualTo(2);
+        assertThat(job.count("fallbacks")).isPositive();
+        Job required = selectAll(table).set(MODE, "require").start(NATIVE);
+        assertThat(required.awaitFailure(NativeReadRequiredException.class))
+                .hasMessageContaining("snapshot");
+    }
+
+    @Test
+    void aLibraryThatCannotBeUnpacked(@TempDir Path directory) throws IOException {
+        // Planning happens in this class loader, which must not be the one to fail.
+        selectAll(table.log()).start(NATIVE).expect(rows).assertNative();
+        String blocked = Files.createFile(directory.resolve("a-file")).resolve("lib").toString();
+        Query query = selectAll(table.log()).set(LIBRARY_DIR, blocked).inOwnClassLoader();
+
+        Job job = query.start(NATIVE).expect(rows);
+
+        assertThat(fallbackLines()).singleElement().asString().contains("a-file");
+        assertThat(job.count("fallbacks")).isEqualTo(1);
+        assertThat(job.count("nativeRows")).isZero();
+        Job required = query.set(MODE, "require").start(NATIVE);
+        assertThat(required.awaitFailure())
+                .contains(NativeReadRequiredException.class.getName(), "a-file");
+    }
+
+    @Test
+    void aJobWithItsOwnClassLoaderLoadsTheLibraryAgain(@TempDir Path directory) {
+        selectAll(table.log()).start(NATIVE).expect(rows).assertNative();
+
+        selectAll(table.log())
+                .set(LIBRARY_DIR, directory.toString())
+                .inOwnClassLoader()
+                .start(NATIVE)
+                .expect(rows)
+                .assertNative();
+    }
+
+    @Test
+    @EveryJar
+    void lookUpsNeverTripRequire() {
+        TestTable probes = table("id BIGINT").create();
+        probes.write(Row.of(3L), Row.of(99L), Row.of(4L));
+
+        sql(
+                        "SELECT d.id, d.v FROM (SELECT id, PROCTIME() AS pt FROM %s) p"
+                                + " JOIN %s FOR SYSTEM_TIME AS OF p.pt AS d ON p.id = d.id",
+                        probes, table.with(UNKNOWN_OPTION, "1"))
+                .set(MODE, "require")
+                .startBoth()
+                .expect(numbered(3, 5));
+        assertThat(Logs.containing("Reading " + table.path())).isEmpty();
+    }
+
+    @Test
+    @EveryJar
+    void queriesAnsweredAtPlanningNeverTripRequire() {
+        String hinted = table.with(UNKNOWN_OPTION, "1");
+
+        assertThat(batch("SELECT * FROM %s WHERE id = 3", hinted)).isEqualTo(numbered(3, 4));
+        assertThat(batch("SELECT * FROM %s LIMIT 5", hinted)).hasSize(5).isSubsetOf(rows);
+        assertThat(batch("SELECT COUNT(*) FROM %s", hinted)).containsExactly(Row.of(20L));
+        assertThat(fallbackLines()).isEmpty();
+    }
+
+    private List<Row> batch(String format, String table) {
+        return sql(format, table).batch().set(MODE, "require").start(NATIVE).awaitEnd().rows();
+    }
+
+    private List<String> fallbackLines() {
+        return Logs.containing("WARN Reading " + table.path() + " on stock code: ");
+    }
+}

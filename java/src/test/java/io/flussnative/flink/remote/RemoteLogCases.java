@@ -1,0 +1,179 @@
+package io.flussnative.flink.remote;
+
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.Savepoint;
+import io.flussnative.flink.testing.Side;
+import io.flussnative.flink.testing.TableSpec;
+import io.flussnative.flink.testing.TestTable;
+import io.flussnative.flink.testing.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.fluss.client.initializer.OffsetsInitializer;
+import org.apache.fluss.flink.source.deserializer.RowDataDeserializationSchema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Logs whose early segments have left the server's disk. Each store has a subclass. */
+abstract class RemoteLogCases extends IntegrationTest {
+    static final int ROWS = 6000;
+    static final int ROWS_PER_BATCH = 200;
+    static final String CHUNK_SIZE = "client.scanner.remote-log.chunk-size";
+
+    @ParameterizedTest(name = "{0} in chunks of {1}")
+    @CsvSource({"ARROW,8mb", "ARROW,500b", "INDEXED,5kb", "COMPACTED,5kb"})
+    void aReadGoesFromRemoteSegmentsToLocalOnes(String format, String chunkSize) {
+        TestTable table = tiered(spec().option("table.log.format", format));
+        Parity parity = selectAll(table.with(CHUNK_SIZE, chunkSize)).startBoth();
+        table.write(numbered(ROWS, ROWS + 20));
+        assertReadRemotely(parity.expectInOrder(numbered(0, ROWS + 20)).ours);
+    }
+
+    @Test
+    void aReaderThatFallsBehindGoesFromLocalSegmentsToRemoteOnesAndBack() {
+        TestTable table = spec().create();
+        List<Row> rows = new ArrayList<>(table.write(numbered(0, 10)));
+        Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
+        job.expect(rows);
+        String wide = "x".repeat(1000);
+        for (long id = 10; id < 2000; id += 10) {
+            rows.addAll(
+                    table.write(
+                            LongStream.range(id, id + 10)
+                                    .mapToObj(it -> Row.of(it, wide))
+                                    .collect(toList())));
+        }
+        awaitTieringOf(table, 1900);
+        job.fullSpeed();
+        rows.addAll(table.write(numbered(2000, 2010)));
+        assertReadRemotely(job.expectInOrder(rows));
+    }
+
+    @Test
+    void moreBucketsThanSegmentsAtATime() {
+        TestTable table = spec().buckets(4).create();
+        List<Row> rows = table.writeInBatches(4 * ROWS_PER_BATCH, numbered(0, 2 * ROWS));
+        awaitTieringOf(table, ROWS / 4);
+        String hinted =
+                table.with(
+                        "client.scanner.remote-log.prefetch-num",
+                        "2",
+                        "client.scanner.remote-log.max-prefetch-chunks",
+                        "1",
+                        CHUNK_SIZE,
+                        "2kb");
+        assertReadRemotely(
+                sql("SELECT v FROM %s", hinted).startBoth().expect(Rows.project(rows, 1)).ours);
+    }
+
+    @Test
+    void aStartInMidSegmentAndMidBatch() {
+        TestTable table = tiered(spec());
+        long start = 6 * ROWS_PER_BATCH + 7;
+        assertReadRemotely(
+                from(table, start).startBoth().expectInOrder(numbered(start, ROWS)).ours);
+    }
+
+    @ParameterizedTest(name = "{0} to {1}")
+    @CsvSource({"STOCK,NATIVE", "NATIVE,STOCK"})
+    void aSavepointInMidSegment(Side first, Side second) {
+        Query query = selectAll(tiered(spec()));
+        Job before = query.throttled(true).start(first);
+        before.awaitRows(ROWS_PER_BATCH + 1);
+        Savepoint savepoint = before.stopWithSavepoint();
+        Job after = query.throttled(false).from(savepoint).start(second);
+        after.expectInOrder(numbered(before.rows().size(), ROWS));
+        assertReadRemotely(first == NATIVE ? before : after);
+    }
+
+    @Test
+    void aTaskFailureInMidSegment() {
+        Job job = selectAll(tiered(spec())).restarting().throttled(true).start(NATIVE);
+        job.awaitRows(30);
+        job.checkpoint();
+        job.failAtNextRow(() -> {});
+        job.fullSpeed();
+        assertReadRemotely(job.expectInOrder(numbered(0, ROWS)));
+    }
+
+    @Test
+    void aColumnAddedSinceIsNullInOldSegments() {
+        TestTable table = tiered(spec());
+        table.addColumn("n", "INT");
+        List<Row> rows =
+                concat(
+                        numbered(0, ROWS, (Object) null),
+                        table.writeInBatches(ROWS_PER_BATCH, numbered(ROWS, 2 * ROWS, 7)));
+        awaitTieringOf(table, ROWS + 1);
+        selectAll(table).startBoth().expectInOrder(rows);
+        assertReadRemotely(
+                sql("SELECT n FROM %s", table).start(NATIVE).expectInOrder(Rows.project(rows, 2)));
+    }
+
+    @Test
+    void aChangelog() {
+        TestTable table = spec().primaryKey("id").create();
+        List<Row> rows = new ArrayList<>(table.writeInBatches(ROWS_PER_BATCH, numbered(0, ROWS)));
+        table.writeInBatches(
+                ROWS_PER_BATCH,
+                LongStream.range(0, ROWS).mapToObj(id -> Row.of(id, "new")).collect(toList()));
+        for (long id = 0; id < ROWS; id++) {
+            rows.add(Row.ofKind(RowKind.UPDATE_BEFORE, id, "v" + id));
+            rows.add(Row.ofKind(RowKind.UPDATE_AFTER, id, "new"));
+        }
+        awaitTieringOf(table, ROWS + 1);
+        assertReadRemotely(selectAll(table.log()).startBoth().expectInOrder(rows).ours);
+    }
+
+    TableSpec spec() {
+        return table(ID_AND_VALUE)
+                .option("table.log.arrow.compression.type", "NONE")
+                .option("table.log.tiered.local-segments", "1");
+    }
+
+    /**
+     * A table of {@link #ROWS} numbered rows, of which at least half are only in remote storage.
+     */
+    TestTable tiered(TableSpec spec) {
+        TestTable table = spec.create();
+        table.writeInBatches(ROWS_PER_BATCH, numbered(0, ROWS));
+        awaitTieringOf(table, ROWS / 2);
+        return table;
+    }
+
+    static Query from(TestTable table, long offset) {
+        OffsetsInitializer start = (partition, buckets, retriever) -> Map.of(0, offset);
+        return Query.stream(
+                table.source(new RowDataDeserializationSchema()).setStartingOffsets(start));
+    }
+
+    static void assertReadRemotely(Job job) {
+        job.assertNative();
+        Wait.until(
+                "remote bytes to be counted", () -> job.metered("remoteFetchBytesPerSecond") > 0);
+        assertThat(job.metered("remoteFetchRequestsPerSecond")).isPositive();
+    }
+
+    void awaitTieringOf(TestTable table, long offset) {
+        Wait.until(
+                "offset " + offset + " to leave the server",
+                () ->
+                        fluss().cluster().firstLocalOffset(Fluss.DATABASE, table.toString())
+                                > offset);
+    }
+}

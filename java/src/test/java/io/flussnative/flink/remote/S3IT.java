@@ -1,0 +1,181 @@
+package io.flussnative.flink.remote;
+
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.cluster.S3Server;
+import io.flussnative.cluster.TcpProxy;
+import io.flussnative.flink.NativeReadException;
+import io.flussnative.flink.NativeReadRequiredException;
+import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.S3Fluss;
+import io.flussnative.flink.testing.TestTable;
+import io.flussnative.flink.testing.Wait;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A real S3 server, which readers reach through a proxy that can fail. */
+class S3IT extends RemoteLogCases {
+    private static final String TIMEOUT = "client.request-timeout";
+
+    private final TcpProxy proxy = S3Fluss.STORE.proxy();
+
+    @Override
+    protected Fluss fluss() {
+        return S3Fluss.CLUSTER;
+    }
+
+    @AfterEach
+    void healAndFindNoSecret() {
+        proxy.heal();
+        assertThat(Logs.containing(S3Server.SECRET_KEY)).isEmpty();
+    }
+
+    @Test
+    void aSlowStore() {
+        TestTable table = tiered(spec());
+        proxy.slow(50_000);
+        assertReadRemotely(selectAll(table).start(NATIVE).expectInOrder(numbered(0, ROWS)));
+    }
+
+    @Test
+    void aStoreThatResetsEveryConnection() {
+        TestTable table = tiered(spec());
+        proxy.resetAfter(7_000);
+        Job job = selectAll(table).start(NATIVE).expectInOrder(numbered(0, ROWS));
+        job.await("failures to be counted", () -> job.metered("remoteFetchErrorPerSecond") > 0);
+        assertReadRemotely(job);
+    }
+
+    @Test
+    void aStoreThatStopsAnsweringForAWhile() {
+        TestTable table = tiered(spec());
+        proxy.freeze();
+        Job job = selectAll(table.with(TIMEOUT, "2s")).start(NATIVE);
+        job.await("a request to time out", () -> job.metered("remoteFetchErrorPerSecond") > 0);
+        proxy.heal();
+        assertReadRemotely(job.expectInOrder(numbered(0, ROWS)));
+    }
+
+    @Test
+    void aStoreThatStopsAnsweringForGoodFailsTheJob() {
+        TestTable table = tiered(spec());
+        proxy.freeze();
+        NativeReadException error =
+                selectAll(table.with(TIMEOUT, "1s"))
+                        .start(NATIVE)
+                        .awaitFailure(NativeReadException.class);
+        assertThat(error.kind()).isEqualTo(NativeReadException.Kind.STORAGE);
+        assertThat(error).hasMessageContainingAll("s3://fluss/", "offset 0", "did not answer");
+    }
+
+    @Test
+    void cancellingDoesNotWaitForTheStore() {
+        TestTable table = tiered(spec());
+        proxy.freeze();
+        Job job = selectAll(table.with(TIMEOUT, "1h")).start(NATIVE);
+        job.await("a request", () -> job.metered("remoteFetchRequestsPerSecond") > 0);
+        job.cancel();
+        Wait.until("the reader to end", () -> Diagnostics.liveReaders() == 0);
+        assertThat(Diagnostics.bytesHeld()).isZero();
+    }
+
+    @Test
+    void aTokenThatExpiresInMidReadIsRenewed() {
+        TestTable table = spec().create();
+        String wide = "x".repeat(200);
+        List<Row> rows =
+                table.writeInBatches(
+                        ROWS_PER_BATCH,
+                        LongStream.range(0, 20_000)
+                                .mapToObj(id -> Row.of(id, wide))
+                                .collect(toList()));
+        awaitTieringOf(table, 19_000);
+        Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
+        job.awaitRows(1);
+        Instant expiry = Instant.now().plus(S3Fluss.TOKEN_LIFETIME);
+        for (Instant moment : List.of(expiry.minusSeconds(30), expiry)) {
+            job.await("the token to age", () -> Instant.now().isAfter(moment));
+        }
+        long bytesBefore = proxy.bytesToClients();
+        job.fullSpeed();
+        assertReadRemotely(job.expectInOrder(rows));
+        assertThat(proxy.bytesToClients()).isGreaterThan(bytesBefore);
+        assertThat(job.metered("remoteFetchErrorPerSecond"))
+                .as("requests with an expired token")
+                .isZero();
+    }
+
+    @Test
+    void keysInTheOptionsTakeThePlaceOfTokens() {
+        TestTable table = tiered(spec());
+        assertReadRemotely(
+                withKeys(table, S3Server.SECRET_KEY)
+                        .start(NATIVE)
+                        .expectInOrder(numbered(0, ROWS)));
+
+        Job refused = withKeys(table, "not-the-secret").start(NATIVE);
+        assertThat(refused.awaitFailure(NativeReadException.class).kind())
+                .isEqualTo(NativeReadException.Kind.DENIED);
+        assertThat(refused.awaitFailure()).doesNotContain("not-the-secret");
+        assertThat(Logs.containing("not-the-secret")).isEmpty();
+    }
+
+    @Test
+    void aSettingThatRustCannotApplyHandsTheSplitOverAtItsOffset() {
+        TestTable table = spec().create();
+        List<Row> rows = new ArrayList<>(table.write(numbered(0, 10)));
+        String setting = "s3.user.agent.prefix";
+        Query query =
+                selectAll(table.with("scan.native.memory", "1mb", "client.fs." + setting, "test"));
+        Job job = query.restarting().throttled(true).start(NATIVE).expect(rows);
+        String wide = "x".repeat(1000);
+        rows.addAll(
+                table.writeInBatches(
+                        10,
+                        LongStream.range(10, 2000)
+                                .mapToObj(id -> Row.of(id, wide))
+                                .collect(toList())));
+        awaitTieringOf(table, 1900);
+        job.fullSpeed();
+        job.expectInOrder(rows);
+        assertThat(Logs.containing("on stock code")).singleElement().asString().contains(setting);
+        assertThat(job.count("nativeRows")).isGreaterThanOrEqualTo(10);
+        assertThat(job.count("fallbackRows"))
+                .isPositive()
+                .isEqualTo(rows.size() - job.count("nativeRows"));
+
+        job.checkpoint();
+        job.failAtNextRow(() -> rows.addAll(table.write(numbered(2000, 2010))));
+        job.expectInOrder(rows);
+
+        Job required =
+                query.set("scan.native.mode", "require")
+                        .set("restart-strategy.type", "none")
+                        .start(NATIVE);
+        assertThat(required.awaitFailure(NativeReadRequiredException.class))
+                .hasMessageContaining(setting);
+    }
+
+    private Query withKeys(TestTable table, String secret) {
+        return selectAll(
+                table.with(
+                        "client.fs.s3.endpoint",
+                        S3Fluss.STORE.proxyEndpoint(),
+                        "client.fs.s3.access-key",
+                        S3Server.ACCESS_KEY,
+                        "client.fs.s3.secret-key",
+                        secret));
+    }
+}

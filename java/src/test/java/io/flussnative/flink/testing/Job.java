@@ -1,0 +1,191 @@
+package io.flussnative.flink.testing;
+
+import static io.flussnative.flink.testing.Rows.assertSameRows;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Meter;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.ExceptionUtils;
+
+/** A running job: its rows, metrics and checkpoints. It is cancelled when the test ends. */
+public final class Job {
+    private static final String SCANNER = "fluss.client_scanner.client_id.database.table.";
+    public static final String BYTES_PER_REQUEST = SCANNER + "bytesPerRequest";
+
+    private final Side side;
+    private final JobID id;
+    private final Capture capture;
+    private final Map<Metric, String> metricNames;
+    private final CompletableFuture<JobResult> result;
+
+    Job(Side side, JobGraph graph, Capture capture) {
+        this.side = side;
+        this.id = graph.getJobID();
+        this.capture = capture;
+        metricNames = MetricStore.watch(id);
+        Wait.get(Flink.CLUSTER.submitJob(graph));
+        result = Flink.CLUSTER.requestJobResult(id);
+        Cleanup.afterTest(this::cancel);
+    }
+
+    /** In order of arrival, one subtask after another. */
+    public List<Row> rows() {
+        return capture.rows();
+    }
+
+    /** The very objects that arrived. Only valid with object reuse off. */
+    public List<RowData> internalRows() {
+        return capture.arrivals().stream().map(arrival -> arrival.original).collect(toList());
+    }
+
+    /** The timestamp of each row's stream record, or null. */
+    public List<Long> timestamps() {
+        return capture.arrivals().stream().map(arrival -> arrival.timestamp).collect(toList());
+    }
+
+    /** Fails at once if the job does. */
+    public void await(String what, Callable<Boolean> condition) {
+        Wait.until(
+                () -> String.format("%s; the %s job has %d rows", what, side, capture.size()),
+                () -> {
+                    boolean ended = result.isDone();
+                    if (condition.call()) {
+                        return true;
+                    }
+                    if (ended) {
+                        throw new AssertionError(
+                                "The " + side + " job ended before " + what, failure());
+                    }
+                    return false;
+                });
+    }
+
+    public List<Row> awaitRows(int count) {
+        await(count + " rows", () -> capture.size() >= count);
+        return rows();
+    }
+
+    /** Waits for exactly these rows, in any order, counted from the job's start. */
+    public Job expect(List<Row> expected) {
+        assertSameRows(side + " rows", awaitRows(expected.size()), expected);
+        return this;
+    }
+
+    public Job expectInOrder(List<Row> expected) {
+        expect(expected);
+        assertThat(rows()).as(side + " order").isEqualTo(expected);
+        return this;
+    }
+
+    /** Native code gave rows, and stock code took no part. */
+    public void assertNative() {
+        await("native rows", () -> count("nativeRows") + count("fallbackRows") > 0);
+        assertThat(count("fallbacks")).as("fallbacks: %s", Logs.containing("on stock")).isZero();
+        assertThat(count("fallbackSplits")).isZero();
+        assertThat(count("fallbackRows")).isZero();
+    }
+
+    /** One of our counters, over all subtasks and attempts. */
+    public long count(String name) {
+        return metrics("fluss.native." + name, Counter.class).stream()
+                .mapToLong(Counter::getCount)
+                .sum();
+    }
+
+    /** The count behind one of the scanner's rates, such as remoteFetchBytesPerSecond. */
+    public long metered(String name) {
+        return metrics(SCANNER + name, Meter.class).stream().mapToLong(Meter::getCount).sum();
+    }
+
+    public <T> List<T> metrics(String name, Class<T> kind) {
+        return metricNames.entrySet().stream()
+                .filter(entry -> entry.getValue().equals(name))
+                .map(entry -> kind.cast(entry.getKey()))
+                .collect(toList());
+    }
+
+    public Set<String> metricNames() {
+        return Set.copyOf(metricNames.values());
+    }
+
+    public Job awaitEnd() {
+        if (!Wait.get(result).isSuccess()) {
+            throw new AssertionError("The " + side + " job failed", failure());
+        }
+        return this;
+    }
+
+    /** Waits for the job to fail, and returns the cause of that class. */
+    public <T extends Throwable> T awaitFailure(Class<T> kind) {
+        assertThat(Wait.get(result).isSuccess()).as("success").isFalse();
+        return ExceptionUtils.findThrowable(failure(), kind)
+                .orElseThrow(() -> new AssertionError("No " + kind.getSimpleName(), failure()));
+    }
+
+    /** Waits for the job to fail, and returns the whole trace. */
+    public String awaitFailure() {
+        return ExceptionUtils.stringifyException(awaitFailure(Throwable.class));
+    }
+
+    public void fullSpeed() {
+        capture.throttled = false;
+    }
+
+    /** Fails a task at the first row that it takes from now on, and waits for its restart. */
+    public void failAtNextRow(Runnable supplyRow) {
+        int starts = capture.starts.get();
+        capture.failAtNextRow.set(true);
+        supplyRow.run();
+        await("a restart", () -> !capture.failAtNextRow.get() && capture.starts.get() > starts);
+    }
+
+    /** Tries until all tasks are running and a checkpoint completes. */
+    public void checkpoint() {
+        await(
+                "a checkpoint",
+                () -> Flink.CLUSTER.triggerCheckpoint(id).handle((path, e) -> e == null).get());
+    }
+
+    public Savepoint savepoint() {
+        checkpoint();
+        return new Savepoint(
+                target ->
+                        Flink.CLUSTER.triggerSavepoint(
+                                id, target, false, SavepointFormatType.CANONICAL));
+    }
+
+    /** The job's rows are then exactly those before the savepoint. */
+    public Savepoint stopWithSavepoint() {
+        checkpoint();
+        return new Savepoint(
+                target ->
+                        Flink.CLUSTER.stopWithSavepoint(
+                                id, target, false, SavepointFormatType.CANONICAL));
+    }
+
+    /** Does not wait for the job to end. */
+    public void cancel() {
+        // The call fails if the job has just ended by itself.
+        Wait.get(Flink.CLUSTER.cancelJob(id).exceptionally(ended -> null));
+    }
+
+    private Throwable failure() {
+        return result.join()
+                .getSerializedThrowable()
+                .map(error -> error.deserializeError(getClass().getClassLoader()))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,52 @@
+package io.flussnative.flink.testing;
+
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.metrics.CharacterFilter;
+import org.apache.flink.metrics.LogicalScopeProvider;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/** A reporter that keeps each operator metric until its test ends, through restarts too. */
+public final class MetricStore implements MetricReporterFactory, MetricReporter {
+    private static final String OPERATOR_SCOPE = "taskmanager.job.task.operator.";
+    private static final Map<String, Map<Metric, String>> NAMES_BY_JOB = new ConcurrentHashMap<>();
+
+    /** A live view of the job's metrics, each with its name below the operator. */
+    static Map<Metric, String> watch(JobID job) {
+        Cleanup.afterTest(() -> NAMES_BY_JOB.remove(job.toString()));
+        return NAMES_BY_JOB.computeIfAbsent(job.toString(), unused -> new ConcurrentHashMap<>());
+    }
+
+    @Override
+    public MetricReporter createMetricReporter(Properties properties) {
+        return this;
+    }
+
+    @Override
+    public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+        String scope =
+                LogicalScopeProvider.castFrom(group)
+                                .getLogicalScope(CharacterFilter.NO_OP_FILTER, '.')
+                        + ".";
+        Map<Metric, String> names =
+                NAMES_BY_JOB.get(group.getAllVariables().getOrDefault("<job_id>", ""));
+        if (names != null && scope.startsWith(OPERATOR_SCOPE)) {
+            names.put(metric, scope.substring(OPERATOR_SCOPE.length()) + name);
+        }
+    }
+
+    @Override
+    public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+
+    @Override
+    public void open(MetricConfig config) {}
+
+    @Override
+    public void close() {}
+}

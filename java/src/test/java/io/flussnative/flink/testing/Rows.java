@@ -1,0 +1,132 @@
+package io.flussnative.flink.testing;
+
+import static java.util.stream.Collectors.toList;
+
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.fluss.flink.utils.FlinkConversions;
+import org.apache.fluss.types.DataType;
+
+/** Tests hold rows as Flink's {@link Row}, which compares by value at any depth. */
+public final class Rows {
+    private static final int SHOWN = 5;
+
+    private Rows() {}
+
+    /** The rows (id, "v" + id), followed by the same constants. */
+    public static List<Row> numbered(long from, long to, Object... constants) {
+        return numbered(LongStream.range(from, to), constants);
+    }
+
+    public static List<Row> numbered(LongStream ids, Object... constants) {
+        return ids.mapToObj(id -> Row.join(Row.of(id, "v" + id), Row.of(constants)))
+                .collect(toList());
+    }
+
+    public static List<Row> concat(List<Row> first, List<Row> second) {
+        return Stream.concat(first.stream(), second.stream()).collect(toList());
+    }
+
+    public static List<Row> project(List<Row> rows, int... columns) {
+        return rows.stream().map(row -> Row.project(row, columns)).collect(toList());
+    }
+
+    public static Row withKind(RowKind kind, Row row) {
+        Row copy = Row.copy(row);
+        copy.setKind(kind);
+        return copy;
+    }
+
+    /** The same rows, each as often, in any order. */
+    public static void assertSameRows(String what, List<Row> actual, List<Row> expected) {
+        List<Row> missing = minus(expected, actual);
+        List<Row> extra = minus(actual, expected);
+        if (!missing.isEmpty() || !extra.isEmpty()) {
+            throw new AssertionError(
+                    String.format(
+                            "%s: of %d rows, %d are missing and %d are extra%nmissing: %s%nextra:   %s",
+                            what,
+                            expected.size(),
+                            missing.size(),
+                            extra.size(),
+                            missing.subList(0, Math.min(SHOWN, missing.size())),
+                            extra.subList(0, Math.min(SHOWN, extra.size()))));
+        }
+    }
+
+    /** The rows that remain when each of the others has been taken away once. */
+    public static List<Row> minus(List<Row> rows, List<Row> others) {
+        Map<Object, Integer> counts = new HashMap<>();
+        others.forEach(row -> counts.merge(comparable(row), 1, Integer::sum));
+        List<Row> rest = new ArrayList<>();
+        for (Row row : rows) {
+            if (counts.merge(comparable(row), -1, Integer::sum) < 0) {
+                rest.add(row);
+            }
+        }
+        return rest;
+    }
+
+    /** The hash code of a {@link Row} depends on the order of its maps' entries. */
+    private static Object comparable(Object value) {
+        if (value instanceof Row) {
+            Row row = (Row) value;
+            return List.of(
+                    row.getKind(),
+                    comparable(
+                            IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray()));
+        } else if (value instanceof Map) {
+            Map<Object, Object> map = new HashMap<>();
+            ((Map<?, ?>) value).forEach((key, it) -> map.put(comparable(key), comparable(it)));
+            return map;
+        } else if (value != null && value.getClass().isArray()) {
+            return IntStream.range(0, Array.getLength(value))
+                    .mapToObj(i -> comparable(Array.get(value, i)))
+                    .collect(toList());
+        }
+        return value;
+    }
+
+    /** Parses "name TYPE, name TYPE". */
+    public static RowType type(String columns) {
+        return (RowType)
+                LogicalTypeParser.parse("ROW<" + columns + ">", Rows.class.getClassLoader());
+    }
+
+    public static Function<Row, RowData> toInternal(RowType type) {
+        DataStructureConverter<Object, Object> converter = converter(type);
+        return row -> (RowData) converter.toInternal(row);
+    }
+
+    static Function<RowData, Row> toExternal(RowType type) {
+        DataStructureConverter<Object, Object> converter = converter(type);
+        return row -> (Row) converter.toExternal(row);
+    }
+
+    static DataType flussType(LogicalType type) {
+        return FlinkConversions.toFlussRowType(RowType.of(type)).getTypeAt(0);
+    }
+
+    private static DataStructureConverter<Object, Object> converter(RowType type) {
+        DataStructureConverter<Object, Object> converter =
+                DataStructureConverters.getConverter(TypeConversions.fromLogicalToDataType(type));
+        converter.open(Rows.class.getClassLoader());
+        return converter;
+    }
+}

@@ -1,0 +1,88 @@
+package io.flussnative.flink.testing;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.fluss.metadata.AggFunctions;
+import org.apache.fluss.metadata.Schema;
+import org.apache.fluss.metadata.TableDescriptor;
+import org.apache.fluss.metadata.TablePath;
+
+/** Describes a table. It goes to Fluss directly, since Flink's DDL loses the precision of TIME. */
+public final class TableSpec {
+    private static final AtomicInteger TABLES = new AtomicInteger();
+
+    private final Fluss fluss;
+    private final RowType type;
+    private final TableDescriptor.Builder descriptor = TableDescriptor.builder();
+    private final Set<String> summed = new HashSet<>();
+    private String[] primaryKey = {};
+
+    TableSpec(Fluss fluss, String columns) {
+        this.fluss = fluss;
+        this.type = Rows.type(columns);
+        buckets(1);
+        option("client.scanner.log.fetch.wait-max-time", "50ms");
+        option("scan.partition.discovery.interval", "200ms");
+    }
+
+    public TableSpec primaryKey(String... columns) {
+        primaryKey = columns;
+        return this;
+    }
+
+    public TableSpec partitionedBy(String... columns) {
+        descriptor.partitionedBy(columns);
+        return this;
+    }
+
+    /** Without a bucket key, the rows of a log table go to the buckets in turn. */
+    public TableSpec buckets(int count, String... key) {
+        descriptor.distributedBy(count, key);
+        return this;
+    }
+
+    /** Keeps every bucket on both servers of the shared cluster. */
+    public TableSpec replicated() {
+        return option("table.replication.factor", String.valueOf(Fluss.SHARED_SERVERS));
+    }
+
+    public TableSpec summing(String column) {
+        summed.add(column);
+        return option("table.merge-engine", "aggregation");
+    }
+
+    public TableSpec watermark(String column, String expression) {
+        return option("schema.watermark.0.rowtime", column)
+                .option("schema.watermark.0.strategy.expr", expression)
+                .option("schema.watermark.0.strategy.data-type", "TIMESTAMP(3)");
+    }
+
+    public TableSpec option(String key, String value) {
+        if (key.startsWith("table.")) {
+            descriptor.property(key, value);
+        } else {
+            descriptor.customProperty(key, value);
+        }
+        return this;
+    }
+
+    /** The table is dropped when the test ends. */
+    public TestTable create() {
+        Schema.Builder schema = Schema.newBuilder();
+        for (RowType.RowField field : type.getFields()) {
+            var flussType = Rows.flussType(field.getType());
+            if (summed.contains(field.getName())) {
+                schema.column(field.getName(), flussType, AggFunctions.SUM());
+            } else {
+                schema.column(field.getName(), flussType);
+            }
+        }
+        if (primaryKey.length > 0) {
+            schema.primaryKey(primaryKey);
+        }
+        TablePath path = TablePath.of(Fluss.DATABASE, "t" + TABLES.incrementAndGet() + "x");
+        return new TestTable(fluss, path, descriptor.schema(schema.build()).build());
+    }
+}

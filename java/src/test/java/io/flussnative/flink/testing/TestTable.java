@@ -1,0 +1,253 @@
+package io.flussnative.flink.testing;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.fluss.bucketing.FlussBucketingFunction;
+import org.apache.fluss.client.Connection;
+import org.apache.fluss.client.admin.Admin;
+import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.client.initializer.OffsetsInitializer;
+import org.apache.fluss.client.metadata.KvSnapshots;
+import org.apache.fluss.client.table.Table;
+import org.apache.fluss.client.table.writer.AppendWriter;
+import org.apache.fluss.client.table.writer.UpsertWriter;
+import org.apache.fluss.flink.row.FlinkAsFlussRow;
+import org.apache.fluss.flink.source.FlussSource;
+import org.apache.fluss.flink.source.FlussSourceBuilder;
+import org.apache.fluss.flink.source.deserializer.FlussDeserializationSchema;
+import org.apache.fluss.flink.utils.FlinkConversions;
+import org.apache.fluss.metadata.PartitionSpec;
+import org.apache.fluss.metadata.TableChange;
+import org.apache.fluss.metadata.TableDescriptor;
+import org.apache.fluss.metadata.TablePath;
+import org.apache.fluss.row.GenericRow;
+import org.apache.fluss.row.InternalRow;
+import org.apache.fluss.row.encode.CompactedKeyEncoder;
+
+/** A table of one test, written through Fluss's Java client. Prints as its name in SQL. */
+public final class TestTable {
+    private final Fluss fluss;
+    private final TablePath path;
+    private final TableDescriptor descriptor;
+    private Connection connection;
+    private Table table;
+
+    TestTable(Fluss fluss, TablePath path, TableDescriptor descriptor) {
+        this.fluss = fluss;
+        this.path = path;
+        this.descriptor = descriptor;
+        connection = fluss.connect();
+        Cleanup.afterTest(
+                () -> {
+                    drop();
+                    Cleanup.inBackground(connection);
+                });
+        create();
+    }
+
+    public TablePath path() {
+        return path;
+    }
+
+    public long id() {
+        return table.getTableInfo().getTableId();
+    }
+
+    public RowType type() {
+        return FlinkConversions.toFlinkRowType(table.getTableInfo().getRowType());
+    }
+
+    public Admin admin() {
+        return connection.getAdmin();
+    }
+
+    @Override
+    public String toString() {
+        return path.getTableName();
+    }
+
+    /** The name, with a hint of the given keys and values. */
+    public String with(String... options) {
+        return this + hint(options);
+    }
+
+    /** The name of a virtual table, such as "changelog", read from its start. */
+    public String virtual(String kind) {
+        return "`" + this + "$" + kind + "`" + hint("scan.startup.mode", "earliest");
+    }
+
+    /** The name, read from the start of the log and never from a snapshot. */
+    public String log() {
+        return with("scan.startup.mode", "earliest");
+    }
+
+    public <T> FlussSourceBuilder<T> source(FlussDeserializationSchema<T> deserializer) {
+        return FlussSource.<T>builder()
+                .setBootstrapServers(fluss.cluster().bootstrapServers())
+                .setDatabase(path.getDatabaseName())
+                .setTable(path.getTableName())
+                .setScanPartitionDiscoveryIntervalMs(200)
+                .setStartingOffsets(OffsetsInitializer.earliest())
+                .setDeserializationSchema(deserializer);
+    }
+
+    public List<Row> write(Row... rows) {
+        return write(List.of(rows));
+    }
+
+    /**
+     * Appends or upserts the rows, or deletes those of that kind, and returns them once they are
+     * committed. No batch spans two calls.
+     */
+    public List<Row> write(List<Row> rows) {
+        List<RowData> internal = rows.stream().map(Rows.toInternal(type())).collect(toList());
+        List<CompletableFuture<?>> results = new ArrayList<>();
+        if (descriptor.hasPrimaryKey()) {
+            UpsertWriter writer = table.newUpsert().createWriter();
+            for (RowData row : internal) {
+                InternalRow value = new FlinkAsFlussRow(row);
+                boolean delete = row.getRowKind() == RowKind.DELETE;
+                results.add(delete ? writer.delete(value) : writer.upsert(value));
+            }
+            writer.flush();
+        } else {
+            AppendWriter writer = table.newAppend().createWriter();
+            for (RowData row : internal) {
+                results.add(writer.append(new FlinkAsFlussRow(row)));
+            }
+            writer.flush();
+        }
+        results.forEach(Wait::get);
+        return rows;
+    }
+
+    public List<Row> writeInBatches(int rowsPerBatch, List<Row> rows) {
+        for (int from = 0; from < rows.size(); from += rowsPerBatch) {
+            write(rows.subList(from, Math.min(rows.size(), from + rowsPerBatch)));
+        }
+        return rows;
+    }
+
+    /** The values of a BIGINT bucket key that go to the bucket, in ascending order. */
+    public LongStream keysOf(int bucket) {
+        CompactedKeyEncoder encoder =
+                new CompactedKeyEncoder(FlinkConversions.toFlussRowType(Rows.type("k BIGINT")));
+        FlussBucketingFunction function = new FlussBucketingFunction();
+        int buckets = buckets().size();
+        return LongStream.iterate(0, key -> key + 1)
+                .filter(
+                        key ->
+                                function.bucketing(encoder.encodeKey(GenericRow.of(key)), buckets)
+                                        == bucket);
+    }
+
+    public void addColumn(String name, String type) {
+        TableChange change =
+                TableChange.addColumn(
+                        name,
+                        Rows.flussType(Rows.type("c " + type).getTypeAt(0)),
+                        null,
+                        TableChange.ColumnPosition.last());
+        int columns = type().getFieldCount();
+        Wait.get(admin().alterTable(path, List.of(change), false));
+        Wait.until(
+                "the new column",
+                () -> {
+                    reconnect();
+                    table = connection.getTable(path);
+                    return type().getFieldCount() > columns;
+                });
+    }
+
+    public void createPartition(String... values) {
+        Wait.get(admin().createPartition(path, partition(values), false));
+        awaitPartition(String.join("$", values));
+    }
+
+    public void awaitPartition(String name) {
+        Wait.forSuccess(
+                () ->
+                        admin().listOffsets(path, name, buckets(), new OffsetSpec.LatestSpec())
+                                .all()
+                                .get());
+    }
+
+    public void dropPartition(String... values) {
+        Wait.get(admin().dropPartition(path, partition(values), false));
+        reconnect();
+        table = connection.getTable(path);
+    }
+
+    /** Waits until KV snapshots hold all that has been written. */
+    public void awaitSnapshot() {
+        Map<Integer, Long> ends = offsets(new OffsetSpec.LatestSpec());
+        Wait.until(
+                "a snapshot of " + this,
+                () -> {
+                    KvSnapshots snapshots = admin().getLatestKvSnapshots(path).get();
+                    return buckets().stream()
+                            .allMatch(b -> snapshots.getLogOffset(b).orElse(0) >= ends.get(b));
+                });
+    }
+
+    /** By bucket. */
+    public Map<Integer, Long> offsets(OffsetSpec which) {
+        return Wait.forSuccess(() -> admin().listOffsets(path, buckets(), which).all().get());
+    }
+
+    public void drop() {
+        Wait.forSuccess(() -> admin().dropTable(path, true).get());
+    }
+
+    /** Makes a new table of the same name and description. */
+    public void recreate() {
+        drop();
+        reconnect();
+        create();
+    }
+
+    private void create() {
+        Wait.get(admin().createTable(path, descriptor, false));
+        table = Wait.forSuccess(() -> connection.getTable(path));
+        if (!descriptor.isPartitioned()) {
+            // It answers once every bucket has a leader.
+            offsets(new OffsetSpec.LatestSpec());
+        }
+    }
+
+    /** The client caches schemas, table ids and partitions for as long as it lives. */
+    private void reconnect() {
+        Cleanup.inBackground(connection);
+        connection = fluss.connect();
+    }
+
+    private List<Integer> buckets() {
+        return IntStream.range(0, table.getTableInfo().getNumBuckets()).boxed().collect(toList());
+    }
+
+    private PartitionSpec partition(String... values) {
+        Map<String, String> spec = new HashMap<>();
+        for (int i = 0; i < values.length; i++) {
+            spec.put(descriptor.getPartitionKeys().get(i), values[i]);
+        }
+        return new PartitionSpec(spec);
+    }
+
+    private static String hint(String... options) {
+        return IntStream.range(0, options.length / 2)
+                .mapToObj(i -> String.format("'%s'='%s'", options[2 * i], options[2 * i + 1]))
+                .collect(joining(", ", " /*+ OPTIONS(", ") */"));
+    }
+}
