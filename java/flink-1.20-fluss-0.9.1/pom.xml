@@ -35,13 +35,6 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- Stock's S3 plugin, which a user would put in Flink's lib folder. -->
-          <additionalClasspathElements>${project.basedir}/../cluster/target/server/fluss-fs-s3.jar</additionalClasspathElements>
-        </configuration>
-      </plugin>
     </plugins>
   </build>
 </project>

@@ -210,6 +210,8 @@
             <exclude>org.apache.fluss:*</exclude>
             <exclude>org.roaringbitmap:*</exclude>
           </classpathDependencyExcludes>
+          <!-- Stock's S3 plugin, which a user would put in Flink's lib folder. -->
+          <additionalClasspathElements>${project.basedir}/../cluster/target/server/fluss-fs-s3.jar</additionalClasspathElements>
         </configuration>
       </plugin>
     </plugins>

@@ -15,7 +15,8 @@ pub mod change {
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub rows: RecordBatch,
-    pub log: LogPositions,
+    /// Absent for the rows of a table's state, whose position is their count.
+    pub log: Option<LogPositions>,
 }
 
 /// What the log records about each row of a batch.
@@ -62,22 +63,32 @@ impl Batch {
     pub fn slice(&self, start: usize, count: usize) -> Self {
         Self {
             rows: self.rows.slice(start, count),
-            log: self.log.slice(start, count),
+            log: self.log.as_ref().map(|log| log.slice(start, count)),
         }
     }
 
     /// Whether `row` is the first half of an update, which must stay beside the second.
     pub fn opens_update(&self, row: usize) -> bool {
-        self.log.change_types.values().get(row) == Some(&change::UPDATE_BEFORE)
+        self.change_type(row) == change::UPDATE_BEFORE
+    }
+
+    #[inline]
+    pub fn change_type(&self, row: usize) -> i8 {
+        let logged = self
+            .log
+            .as_ref()
+            .and_then(|log| log.change_types.values().get(row));
+        logged.copied().unwrap_or(change::INSERT)
     }
 
     /// The memory that the batch keeps alive. Slices count all that they were cut from.
     pub(crate) fn memory(&self) -> usize {
-        let log = &self.log;
+        let positions = self.log.as_ref().map_or(0, |log| {
+            log.offsets.get_buffer_memory_size()
+                + log.commit_timestamps.get_buffer_memory_size()
+                + log.change_types.get_buffer_memory_size()
+        });
         let columns = self.rows.columns().iter();
-        columns.map(|it| it.get_buffer_memory_size()).sum::<usize>()
-            + log.offsets.get_buffer_memory_size()
-            + log.commit_timestamps.get_buffer_memory_size()
-            + log.change_types.get_buffer_memory_size()
+        positions + columns.map(|it| it.get_buffer_memory_size()).sum::<usize>()
     }
 }

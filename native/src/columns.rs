@@ -9,6 +9,9 @@ use arrow::datatypes::{DataType, Schema, SchemaRef};
 use crate::error::{Error, Result};
 use crate::table::types::{NamedType, arrow_fields};
 
+/// Decoders end a batch once it holds this much, which keeps it in the processor's cache.
+pub(crate) const BATCH_BYTES: usize = 256 * 1024;
+
 /// The Arrow schema of the batches of a scan over `columns`.
 pub(crate) fn arrow_schema(columns: &[NamedType]) -> SchemaRef {
     Arc::new(Schema::new(arrow_fields(columns)))

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 
 /// A ZSTD block of four bytes can repeat one byte 128 Ki times.
 const ZSTD_MAX_RATIO: usize = 32 * 1024;
+/// Snappy's is lower.
 const LZ4_MAX_RATIO: usize = 255;
 
 thread_local! {
@@ -44,6 +45,36 @@ pub(crate) fn append_lz4_frame(frame: &[u8], length: usize, out: &mut Vec<u8>) -
         Ok(written) if written == length => Ok(()),
         Ok(_) => Err(wrong_length("LZ4", length)),
         Err(error) => Err(Error::corrupt(format!("an LZ4 frame is damaged: {error}"))),
+    }
+}
+
+/// Appends the `length` bytes that the bare LZ4 `block` holds.
+pub(crate) fn append_lz4_block(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    append_block("LZ4", block, length, out, |room| {
+        lz4_flex::block::decompress_into(block, room).ok()
+    })
+}
+
+/// Appends the `length` bytes that the Snappy `block` holds.
+pub(crate) fn append_snappy(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    append_block("Snappy", block, length, out, |room| {
+        snap::raw::Decoder::new().decompress(block, room).ok()
+    })
+}
+
+fn append_block(
+    codec: &str,
+    block: &[u8],
+    length: usize,
+    out: &mut Vec<u8>,
+    decompress: impl FnOnce(&mut [u8]) -> Option<usize>,
+) -> Result<()> {
+    make_room(codec, block, LZ4_MAX_RATIO, length, out)?;
+    let start = out.len();
+    out.resize(start + length, 0);
+    match decompress(&mut out[start..]) {
+        Some(written) if written == length => Ok(()),
+        _ => Err(wrong_length(codec, length)),
     }
 }
 

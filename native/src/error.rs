@@ -24,8 +24,10 @@ pub enum ErrorKind {
     Timeout,
     /// A server cannot be reached, or cannot serve the bucket for now.
     Unavailable,
-    /// Remote storage failed.
+    /// Remote storage, or the local disk, failed.
     Storage,
+    /// The log since a snapshot is too long to be merged with it.
+    SnapshotTooStale,
     /// A server reported some other error.
     Server,
     /// The caller passed something invalid.

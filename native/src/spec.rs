@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -52,6 +54,7 @@ pub struct ScanSpec {
     pub remote_log: RemoteLogOptions,
     #[serde(default)]
     pub storage: StorageOptions,
+    pub tail: TailOptions,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -142,11 +145,32 @@ pub struct StorageOptions {
     pub token_renewal_ratio: Option<f64>,
 }
 
+/// The limits of a log's tail, which a batch read of a primary-key table must hold.
+#[derive(Clone, Debug, Deserialize)]
+pub struct TailOptions {
+    /// In memory or on disk.
+    pub max_bytes: u64,
+    pub spill_directory: PathBuf,
+}
+
 /// One unit of work.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SplitSpec {
     Log(LogSplit),
+    Snapshot(SnapshotSplit),
+}
+
+/// The rows of one bucket of a primary-key table, in the order of their encoded keys.
+#[derive(Clone, Debug, Deserialize)]
+pub struct SnapshotSplit {
+    pub bucket: Bucket,
+    /// Absent if the bucket has no snapshot yet.
+    pub snapshot_id: Option<i64>,
+    /// The offsets of the changes to merge into the snapshot. The start can be -2.
+    pub tail: Option<Range<i64>>,
+    /// How many rows were read before.
+    pub skip: u64,
 }
 
 /// A stretch of one bucket's log.

@@ -39,8 +39,8 @@ impl FlinkRows {
         let fields = Column::bind_all(&self.columns, batch.rows.columns())?;
         let mut bytes = Vec::with_capacity(BATCH_BYTES + SLACK_BYTES);
         let mut ends = vec![0];
-        for (row, change_type) in batch.log.change_types.values().iter().enumerate() {
-            writer::write_row(&fields, row, row_kind(*change_type), &mut bytes);
+        for row in 0..batch.rows.num_rows() {
+            writer::write_row(&fields, row, row_kind(batch.change_type(row)), &mut bytes);
             let too_large = |_| Error::new(ErrorKind::Unsupported, "a row is larger than 2 GiB");
             ends.push(i32::try_from(bytes.len()).map_err(too_large)?);
             if bytes.len() >= BATCH_BYTES && !batch.opens_update(row) {
@@ -62,7 +62,9 @@ impl Shaper for FlinkRows {
         let rows = RecordBatch::try_new(self.schema.clone(), vec![encoded]);
         let rows = rows.map_err(Error::internal)?;
         // Copied, so that this batch does not keep the positions of all later rows alive.
-        let log = batch.log.slice(0, rows.num_rows()).detached();
+        let log = batch
+            .log
+            .map(|log| log.slice(0, rows.num_rows()).detached());
         Ok(Batch { rows, log })
     }
 }

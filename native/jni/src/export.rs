@@ -17,16 +17,18 @@ struct Loan {
     _reservation: Reservation,
 }
 
-/// Exports a struct of rows, offsets, commit timestamps and change types, without copying them.
+/// Exports a struct of rows and, for a log, offsets, commit timestamps and change types, uncopied.
 /// Returns the loan's handle, and the address of the `ArrowArray`, valid until [`give_back`].
 pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)> {
     let rows = batch.rows.num_rows();
-    let children = vec![
-        StructArray::from(batch.rows).into_data(),
-        batch.log.offsets.into_data(),
-        batch.log.commit_timestamps.into_data(),
-        batch.log.change_types.into_data(),
-    ];
+    let mut children = vec![StructArray::from(batch.rows).into_data()];
+    if let Some(log) = batch.log {
+        children.extend([
+            log.offsets.into_data(),
+            log.commit_timestamps.into_data(),
+            log.change_types.into_data(),
+        ]);
+    }
     let fields = children
         .iter()
         .map(|it| Field::new("", it.data_type().clone(), true));

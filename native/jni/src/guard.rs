@@ -69,6 +69,7 @@ fn java_name(kind: ErrorKind) -> &'static str {
         ErrorKind::Timeout => "TIMEOUT",
         ErrorKind::Unavailable => "UNAVAILABLE",
         ErrorKind::Storage => "STORAGE",
+        ErrorKind::SnapshotTooStale => "SNAPSHOT_TOO_STALE",
         ErrorKind::Server => "SERVER",
         ErrorKind::InvalidArgument => "INVALID_ARGUMENT",
         ErrorKind::Internal => "INTERNAL",

@@ -27,11 +27,12 @@ const INTERFACE_VERSION: jint = 1;
 
 /// The event kinds of `Jni.poll`.
 const NOTHING: i64 = 0;
-const ROWS: i64 = 1;
+const LOG_ROWS: i64 = 1;
 const WARNING: i64 = 2;
 const FINISHED: i64 = 3;
 const PARTITION_DROPPED: i64 = 4;
 const HAND_OVER: i64 = 5;
+const STATE_ROWS: i64 = 6;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_flussnative_flink_bridge_Jni_interfaceVersion(
@@ -113,9 +114,12 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_poll<'a>(
         };
         let (kind, text) = match event.content {
             Content::Rows(batch, reservation) => {
-                let (next, end) = (batch.log.next_offset, batch.log.high_watermark);
+                let (kind, next, end) = match &batch.log {
+                    Some(log) => (LOG_ROWS, log.next_offset, log.high_watermark),
+                    None => (STATE_ROWS, 0, 0),
+                };
                 let (loan, address) = export::lend(batch, reservation)?;
-                out.set_region(env, 0, &[ROWS, event.split, loan, address, next, end])
+                out.set_region(env, 0, &[kind, event.split, loan, address, next, end])
                     .inspect_err(|_| export::give_back(loan))?;
                 return Ok(JString::default());
             }

@@ -8,6 +8,7 @@ use super::decoder::{Decoder, LogFormat, Records};
 use super::fetcher::{Fetched, Fetcher};
 use super::lanes::Lanes;
 use super::request::FetchCall;
+use crate::batch::Batch;
 use crate::error::{Error, Result};
 use crate::reader::{Ending, Scan, Sink};
 use crate::remote::{RemoteScan, RemoteStream, Step};
@@ -26,23 +27,33 @@ pub(crate) struct LogScan {
     lanes: Lock<Vec<Weak<Lanes>>>,
 }
 
+/// Takes the batches of a log, in order.
+pub(crate) trait BatchConsumer {
+    /// Calls `decode` once there is room for what it gives.
+    async fn consume(&mut self, decode: impl FnOnce() -> Result<Batch> + Send) -> Result<()>;
+}
+
+impl BatchConsumer for &Sink {
+    async fn consume(&mut self, decode: impl FnOnce() -> Result<Batch> + Send) -> Result<()> {
+        self.send(decode).await
+    }
+}
+
 /// Sends the split's rows to `sink`, in order.
-pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, sink: &Sink) -> Result<Ending> {
+pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, mut sink: &Sink) -> Result<Ending> {
     let at_start = |error| locate(error, split, split.start);
     let table = scan.table(split.bucket.table_id).await.map_err(at_start)?;
-    let format = match LogFormat::of(table) {
-        Ok(format) => format,
-        Err(reason) => return Ok(Ending::HandOver(reason)),
-    };
+    if let Err(unknown) = LogFormat::of(table) {
+        return Ok(Ending::HandOver(unknown.to_string()));
+    }
+    let filter = scan.spec.batch_filter.as_deref();
     let log = scan
         .log
-        .get_or_try_init(|| LogScan::new(scan, table, format));
-    let log = log.await.map_err(at_start)?;
-    let (fetched, to_decode) = mpsc::channel(1);
-    // A fetch error waits its turn, so that the rows before it are delivered first.
-    let fetching = async { Ok(log.fetch(split, sink, fetched).await) };
-    let (ending, ()) = tokio::try_join!(fetching, log.decode(split, sink, to_decode))?;
-    ending
+        .get_or_try_init(|| LogScan::new(scan, table, filter));
+    log.await
+        .map_err(at_start)?
+        .read(split, sink, &mut sink)
+        .await
 }
 
 pub(super) fn locate(error: Error, split: &LogSplit, offset: i64) -> Error {
@@ -53,16 +64,16 @@ pub(super) fn locate(error: Error, split: &LogSplit, offset: i64) -> Error {
 }
 
 impl LogScan {
-    async fn new(scan: &Scan, table: &Arc<Table>, format: LogFormat) -> Result<Self> {
-        let (budget, stats) = (scan.fetched.clone(), scan.stats.clone());
+    /// For the columns of `table`. By the encoded `filter`, servers may skip batches.
+    pub async fn new(scan: &Scan, table: &Arc<Table>, filter: Option<&[u8]>) -> Result<Self> {
+        let format = LogFormat::of(table)?;
         Ok(Self {
             remote: RemoteScan::new(
-                &table.storage,
+                table.storage.clone(),
                 scan.spec.remote_log,
-                budget.clone(),
-                stats.clone(),
+                scan.fetched.clone(),
             ),
-            call: Arc::new(FetchCall::new(table, &scan.spec, format, budget, stats).await?),
+            call: Arc::new(FetchCall::new(table, scan, format, filter).await?),
             table: table.clone(),
             routes: Routes::default(),
             decoder: Decoder {
@@ -72,6 +83,20 @@ impl LogScan {
             },
             lanes: Lock::default(),
         })
+    }
+
+    /// Gives the split's rows to `consumer`, and only warnings to `sink`.
+    pub async fn read(
+        &self,
+        split: &LogSplit,
+        sink: &Sink,
+        consumer: &mut impl BatchConsumer,
+    ) -> Result<Ending> {
+        let (fetched, to_decode) = mpsc::channel(1);
+        // A fetch error waits its turn, so that the rows before it are delivered first.
+        let fetching = async { Ok(self.fetch(split, sink, fetched).await) };
+        let (ending, ()) = tokio::try_join!(fetching, self.decode(split, consumer, to_decode))?;
+        ending
     }
 
     pub(super) fn lanes_to(&self, server: &Arc<Server>) -> Arc<Lanes> {
@@ -123,12 +148,12 @@ impl LogScan {
     async fn decode(
         &self,
         split: &LogSplit,
-        sink: &Sink,
+        consumer: &mut impl BatchConsumer,
         mut fetched: mpsc::Receiver<Records>,
     ) -> Result<()> {
         while let Some(mut records) = fetched.recv().await {
             while !records.is_consumed() {
-                let delivered = self.deliver_one_batch(&mut records, sink).await;
+                let delivered = self.deliver_one_batch(&mut records, consumer).await;
                 let in_file = |error| records.origin.iter().fold(error, Error::at);
                 delivered.map_err(|error| locate(in_file(error), split, records.offsets.start))?;
             }
@@ -136,9 +161,14 @@ impl LogScan {
         Ok(())
     }
 
-    async fn deliver_one_batch(&self, records: &mut Records, sink: &Sink) -> Result<()> {
+    async fn deliver_one_batch(
+        &self,
+        records: &mut Records,
+        consumer: &mut impl BatchConsumer,
+    ) -> Result<()> {
         let layout = records.next_layout(&self.table).await?;
-        sink.send(|| self.decoder.decode(records, layout.as_deref()))
+        consumer
+            .consume(|| self.decoder.decode(records, layout.as_deref()))
             .await
     }
 }

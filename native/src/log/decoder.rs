@@ -10,14 +10,11 @@ use bytes::{Buf, Bytes};
 use super::header::WireBatch;
 use super::{arrow_payload, row_payload};
 use crate::batch::{Batch, LogPositions, change};
-use crate::columns::BatchBuilder;
+use crate::columns::{BATCH_BYTES, BatchBuilder};
 use crate::error::{Error, Result};
 use crate::rows::{RowDecoder, RowFormat};
 use crate::table::Table;
 use crate::table::schema::Layout;
-
-/// Wire batches that arrived together are joined until they fill this much. Nothing waits for more.
-const COALESCE_BYTES: usize = 256 * 1024;
 
 /// How a table stores the rows of a batch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,14 +24,15 @@ pub(crate) enum LogFormat {
 }
 
 impl LogFormat {
-    /// The table's format, or the reason why it cannot be read.
-    pub fn of(table: &Table) -> std::result::Result<Self, String> {
+    pub fn of(table: &Table) -> Result<Self> {
         let name = table.property("table.log.format").unwrap_or("ARROW");
         match name.to_ascii_uppercase().as_str() {
             "ARROW" => Ok(Self::Arrow),
             "INDEXED" => Ok(Self::Rows(RowFormat::Indexed)),
             "COMPACTED" => Ok(Self::Rows(RowFormat::Compacted)),
-            other => Err(format!("the log format {other} is not read natively")),
+            other => Err(Error::unsupported(format!(
+                "the log format {other} is not read natively"
+            ))),
         }
     }
 }
@@ -85,6 +83,7 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     /// Takes one batch off the front of `records`, from wire batches that have `layout`.
+    /// Small ones that arrived together are joined, but nothing waits for more.
     /// After an error, `records.offsets` starts at the wire batch that is at fault.
     pub fn decode(&self, records: &mut Records, layout: Option<&Layout>) -> Result<Batch> {
         let wanted = records.offsets.clone();
@@ -98,7 +97,7 @@ impl Decoder {
             };
             let layout =
                 layout.filter(|_| *schema_id.get_or_insert(wire.schema_id) == wire.schema_id);
-            if wire.rows > 0 && (layout.is_none() || rows.size() >= COALESCE_BYTES) {
+            if wire.rows > 0 && (layout.is_none() || rows.size() >= BATCH_BYTES) {
                 break;
             }
             // A server that projects leaves the old checksum in place.
@@ -113,13 +112,12 @@ impl Decoder {
             records.offsets.start = wire.next_offset.clamp(wanted.start, wanted.end);
             records.bytes.advance(wire.size);
         }
+        let start = rows.offsets.partition_point(|it| *it < wanted.start);
+        let end = rows.offsets.partition_point(|it| *it < wanted.end);
         let batch = rows
             .finish(records)
             .inspect_err(|_| records.offsets = wanted.clone())?;
-        let offsets = batch.log.offsets.values();
-        let start = offsets.partition_point(|offset| *offset < wanted.start);
-        let end = offsets.partition_point(|offset| *offset < wanted.end);
-        Ok(if end - start == offsets.len() {
+        Ok(if end - start == batch.rows.num_rows() {
             batch
         } else {
             batch.slice(start, end - start)
@@ -196,13 +194,13 @@ impl Rows {
         }
         Ok(Batch {
             rows: self.columns.finish(self.offsets.len())?,
-            log: LogPositions {
+            log: Some(LogPositions {
                 offsets: self.offsets.into(),
                 commit_timestamps: self.commit_timestamps.into(),
                 change_types: self.change_types.into(),
                 next_offset: records.offsets.start,
                 high_watermark: records.high_watermark,
-            },
+            }),
         })
     }
 }

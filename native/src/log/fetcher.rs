@@ -19,15 +19,13 @@ use crate::rpc::messages::{
     BucketFetch, BucketRecords, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
 };
 use crate::spec::LogSplit;
-use crate::table::{Leader, Route};
+use crate::table::{Leader, Route, SIGHTINGS_OF_A_DROP};
 
 /// After this long, the knowledge that a bucket has caught up is too old to act on.
 const CAUGHT_UP_LASTS: Duration = Duration::from_millis(100);
 /// Failures before the first warning, and between two warnings: about two and then thirty seconds.
 const FIRST_WARNING: u32 = 6;
 const WARNING_INTERVAL: u32 = 15;
-/// One server's word is not enough to give a partition up, as its view of ZooKeeper can lag.
-const SIGHTINGS_OF_A_DROP: u32 = 3;
 
 pub(super) enum Fetched {
     Local(Records),

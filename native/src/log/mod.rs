@@ -14,6 +14,6 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bucket::{LogScan, read_log};
+pub(crate) use bucket::{BatchConsumer, LogScan, read_log};
 pub(crate) use decoder::Records;
 pub(crate) use header::{PREFIX_BYTES, WireBatch, batch_size};

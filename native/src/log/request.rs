@@ -9,11 +9,12 @@ use tokio::time::Instant;
 use super::decoder::LogFormat;
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
+use crate::reader::Scan;
 use crate::rpc::messages::{
     BucketFetch, BucketRecords, FetchRequest, NOT_A_FOLLOWER, Predicate, TableFetch,
 };
 use crate::rpc::{Patience, Server};
-use crate::spec::{LogOptions, ScanSpec};
+use crate::spec::LogOptions;
 use crate::stats::Stats;
 use crate::table::{FIRST_SCHEMA_ID, Table};
 
@@ -29,10 +30,9 @@ pub(super) struct FetchCall {
 impl FetchCall {
     pub async fn new(
         table: &Table,
-        scan: &ScanSpec,
+        scan: &Scan,
         format: LogFormat,
-        budget: Budget,
-        stats: Arc<Stats>,
+        filter: Option<&[u8]>,
     ) -> Result<Self> {
         let arrow = format == LogFormat::Arrow;
         let projection = if arrow {
@@ -40,7 +40,7 @@ impl FetchCall {
         } else {
             None
         };
-        let filter = scan.batch_filter.as_deref().filter(|_| arrow);
+        let filter = filter.filter(|_| arrow);
         let filter = filter.map(|it| batch_filter(it, table)).transpose()?;
         let positions = projection.iter().flat_map(|it| it.iter());
         let template = TableFetch {
@@ -52,11 +52,11 @@ impl FetchCall {
             filter,
         };
         Ok(Self {
-            options: scan.log.clone(),
+            options: scan.spec.log.clone(),
             projection,
             template,
-            budget,
-            stats,
+            budget: scan.fetched.clone(),
+            stats: scan.stats.clone(),
         })
     }
 

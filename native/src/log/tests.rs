@@ -101,7 +101,7 @@ fn decode(
 }
 
 fn logged_rows(batch: &Batch) -> Vec<LoggedRow> {
-    let log = &batch.log;
+    let log = batch.log.as_ref().unwrap();
     let logged = |row| {
         let values = batch.rows.columns().iter().map(|it| value_at(it, row));
         (

@@ -48,19 +48,18 @@ struct Running {
 impl Reader {
     /// Starts a reader without splits. It contacts no server before it has one.
     ///
-    /// Half of the scan's memory is for fetched bytes, up to a quarter for batches that wait for the
-    /// consumer, and the rest for the one batch that is being decoded.
+    /// Half of the scan's memory is for fetched bytes, a quarter for a log's tail, up to an eighth
+    /// for batches that wait for the consumer, and the rest for the one that is being decoded.
     pub fn open(spec: ScanSpec, shaper: Box<dyn Shaper>) -> Result<Self> {
         let outlet = Outlet {
             queue: Queue::default(),
-            budget: Budget::new((spec.memory / 4).min(MAX_QUEUED_BYTES)),
+            budget: Budget::new((spec.memory / 8).min(MAX_QUEUED_BYTES)),
             max_rows: spec.log.max_poll_records.unwrap_or(usize::MAX).max(1),
             table: spec.table.to_string(),
             shaper: shaper.into(),
         };
-        let fetched = Budget::new(spec.memory / 2);
         Ok(Self {
-            scan: Arc::new(Scan::new(spec, fetched)),
+            scan: Arc::new(Scan::new(spec)),
             outlet: Arc::new(outlet),
             running: Lock::new(Some(Running {
                 worker: Worker::start()?,
@@ -119,7 +118,7 @@ impl Reader {
 
     /// The bytes that count against the budget now.
     pub fn bytes_held(&self) -> usize {
-        self.scan.fetched.held() + self.outlet.budget.held()
+        self.scan.fetched.held() + self.scan.tails.held() + self.outlet.budget.held()
     }
 
     /// Cancels everything and wakes all waiters. The reader's thread ends soon after.

@@ -9,6 +9,7 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::log::{LogScan, read_log};
 use crate::rpc::Cluster;
+use crate::snapshot::read_snapshot;
 use crate::spec::{ScanSpec, SplitSpec};
 use crate::stats::Stats;
 use crate::table::{Table, check_same_table};
@@ -17,16 +18,19 @@ pub(crate) struct Scan {
     pub spec: ScanSpec,
     /// The budget for bytes that are fetched and not yet decoded.
     pub fetched: Budget,
+    /// The budget for the tail of a log, while it is merged.
+    pub tails: Budget,
     pub stats: Arc<Stats>,
     pub log: OnceCell<LogScan>,
     table: OnceCell<Arc<Table>>,
 }
 
 impl Scan {
-    pub(super) fn new(spec: ScanSpec, fetched: Budget) -> Self {
+    pub(super) fn new(spec: ScanSpec) -> Self {
         Self {
+            fetched: Budget::new(spec.memory / 2),
+            tails: Budget::new(spec.memory / 4),
             spec,
-            fetched,
             stats: Arc::default(),
             log: OnceCell::new(),
             table: OnceCell::new(),
@@ -37,7 +41,9 @@ impl Scan {
     pub async fn table(&self, id: i64) -> Result<&Arc<Table>> {
         let open = || async {
             let cluster = Arc::new(Cluster::new(self.spec.client.clone()));
-            Table::open(cluster, &self.spec, id).await.map(Arc::new)
+            Table::open(cluster, &self.spec, self.stats.clone(), id)
+                .await
+                .map(Arc::new)
         };
         let table = self.table.get_or_try_init(open).await?;
         check_same_table(id, table.id)?;
@@ -47,6 +53,7 @@ impl Scan {
     pub(super) async fn read(&self, split: &SplitSpec, sink: &Sink) -> Result<Ending> {
         match split {
             SplitSpec::Log(split) => read_log(self, split, sink).await,
+            SplitSpec::Snapshot(split) => read_snapshot(self, split, sink).await,
         }
     }
 }

@@ -19,6 +19,7 @@ fn open(server: &FaultyServer) -> Reader {
         "table": {"database": "db", "name": "t"},
         "columns": [{"name": "id", "type": {"type": "BIGINT"}}],
         "memory": MEMORY,
+        "tail": {"max_bytes": 0, "spill_directory": ""},
         "client": {
             "bootstrap_servers": [{"host": "127.0.0.1", "port": server.port}],
             "connect_timeout_ms": 10_000,
@@ -62,7 +63,7 @@ fn read(server: &FaultyServer, stop: i64) -> (Vec<i64>, Result<Ending>) {
     loop {
         match next(&reader) {
             Content::Rows(batch, _) => {
-                offsets.extend(batch.log.offsets.values());
+                offsets.extend(batch.log.unwrap().offsets.values());
             }
             Content::Warning(_) => {}
             Content::End(ending) => return (offsets, ending),

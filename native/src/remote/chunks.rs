@@ -161,11 +161,9 @@ impl<'a> Chunks<'a> {
             self.ahead.byte = 0;
         }
         let (storage, path) = (self.scan.storage.clone(), Arc::clone(&segment.path));
-        let stats = self.scan.stats.clone();
-        stats.record_remote_request();
+
         let task = tokio::spawn(async move {
             let bytes = storage.read(&path, range).await?;
-            stats.record_remote_bytes(bytes.len());
             Ok(reservation.attach(bytes))
         });
         self.downloads.push_back(Download { length, task });

@@ -14,7 +14,6 @@ use tokio::sync::Semaphore;
 pub(crate) use self::stream::{RemoteStream, Step};
 use crate::budget::Budget;
 use crate::spec::RemoteLogOptions;
-use crate::stats::Stats;
 use crate::storage::Storage;
 
 /// What the remote reads of one reader share.
@@ -22,25 +21,17 @@ pub(crate) struct RemoteScan {
     storage: Storage,
     options: RemoteLogOptions,
     budget: Budget,
-    stats: Arc<Stats>,
     /// One permit for each segment that may be read at the same time.
     slots: Arc<Semaphore>,
     slot_count: AtomicUsize,
 }
 
 impl RemoteScan {
-    pub fn new(
-        storage: &Storage,
-        options: RemoteLogOptions,
-        budget: Budget,
-        stats: Arc<Stats>,
-    ) -> Self {
-        let counted = stats.clone();
+    pub fn new(storage: Storage, options: RemoteLogOptions, budget: Budget) -> Self {
         Self {
-            storage: storage.reporting_failures(move || counted.record_remote_failure()),
+            storage,
             options,
             budget,
-            stats,
             slots: Arc::new(Semaphore::new(1)),
             slot_count: AtomicUsize::new(1),
         }

@@ -12,10 +12,9 @@ use rand::{Rng, SeedableRng};
 use tempfile::TempDir;
 
 use super::*;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::log::WireBatch;
 use crate::rpc::messages::{RemoteLog, RemoteSegment};
-use crate::spec::StorageOptions;
 
 const EARLIEST: i64 = -2;
 
@@ -88,20 +87,13 @@ impl Log {
 }
 
 fn scan(budget: usize, [chunk_size, max_prefetch_chunks, max_segments]: [usize; 3]) -> RemoteScan {
-    let no_tokens =
-        Box::new(|| async { Err(Error::internal("local files need no token")) }.boxed());
-    let storage = Storage::new(
-        StorageOptions::default(),
-        Duration::from_secs(30),
-        no_tokens,
-    );
     let positive = |it| NonZeroUsize::new(it).unwrap();
     let options = RemoteLogOptions {
         chunk_size: positive(chunk_size),
         max_prefetch_chunks: positive(max_prefetch_chunks),
         max_segments: positive(max_segments),
     };
-    RemoteScan::new(&storage, options, Budget::new(budget), Arc::default())
+    RemoteScan::new(Storage::of_local_files(), options, Budget::new(budget))
 }
 
 /// Reads `wanted`, checks the bytes of each batch, and adds the offsets delivered to `seen`.
@@ -179,7 +171,8 @@ async fn read_ahead_starts_with_one_chunk_and_grows_to_its_limit() {
     let mut requests = Vec::new();
     for _ in 0..7 {
         assert!(matches!(stream.next().await, Ok(Step::Records(_))));
-        requests.push(scan.stats.take().remote_requests);
+        tokio::task::yield_now().await;
+        requests.push(scan.storage.take_activity().remote_requests);
     }
     assert_eq!(requests, [1, 2, 2, 2, 1, 1, 1]);
     assert_eq!(scan.budget.held(), 3 * 4000);
@@ -194,7 +187,7 @@ async fn with_room_to_read_ahead_no_byte_is_read_twice() {
     read(&scan, &log.listing(100), 100..log.end, &mut Vec::new())
         .await
         .unwrap();
-    assert_eq!(scan.stats.take().remote_bytes, 3 * 50 * 2548);
+    assert_eq!(scan.storage.take_activity().remote_bytes, 3 * 50 * 2548);
 }
 
 #[tokio::test]

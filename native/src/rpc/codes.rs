@@ -20,6 +20,7 @@ pub const FENCED_LEADER_EPOCH: i32 = 24;
 pub const REQUEST_TIME_OUT: i32 = 25;
 pub const STORAGE: i32 = 26;
 pub const PARTITION_NOT_EXISTS: i32 = 36;
+pub const KV_SNAPSHOT_NOT_EXIST: i32 = 41;
 pub const LEADER_NOT_AVAILABLE: i32 = 44;
 pub const AUTHENTICATE: i32 = 46;
 pub const AUTHORIZATION: i32 = 48;
@@ -43,6 +44,10 @@ pub(crate) fn server_error(code: i32, message: Option<&str>) -> Error {
         AUTHORIZATION => (ErrorKind::Denied, "access is denied"),
         CORRUPT_MESSAGE | CORRUPT_RECORD => (ErrorKind::Corrupt, "the server found corrupt data"),
         DATABASE_NOT_EXIST | TABLE_NOT_EXIST => (ErrorKind::TableGone, "the table was dropped"),
+        KV_SNAPSHOT_NOT_EXIST => (
+            ErrorKind::Storage,
+            "the snapshot has expired or is unreadable",
+        ),
         UNSUPPORTED_VERSION => (
             ErrorKind::Unsupported,
             "the server refused the call's version",

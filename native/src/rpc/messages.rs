@@ -27,6 +27,7 @@ calls! {
     1012: MetadataRequest => MetadataReply,
     1015: FetchRequest => FetchReply,
     1021: ListOffsetsRequest => ListOffsetsReply,
+    1024: SnapshotRequest => SnapshotReply,
     1025: StorageTokenRequest => StorageToken,
     1038: AuthenticateRequest => (),
 }
@@ -325,6 +326,33 @@ pub struct RemoteSegment {
     pub end_offset: i64,
     #[prost(int32, required, tag = "4")]
     pub size: i32,
+}
+
+#[derive(Clone, Message)]
+pub struct SnapshotRequest {
+    #[prost(int64, required, tag = "1")]
+    pub table_id: i64,
+    #[prost(int64, optional, tag = "2")]
+    pub partition_id: Option<i64>,
+    #[prost(int32, required, tag = "3")]
+    pub bucket: i32,
+    #[prost(int64, required, tag = "4")]
+    pub snapshot_id: i64,
+}
+
+#[derive(Clone, Message)]
+pub struct SnapshotReply {
+    #[prost(message, repeated, tag = "2")]
+    pub files: Vec<SnapshotFile>,
+}
+
+#[derive(Clone, Message)]
+pub struct SnapshotFile {
+    #[prost(string, required, tag = "1")]
+    pub path: String,
+    /// RocksDB's name for it.
+    #[prost(string, required, tag = "2")]
+    pub name: String,
 }
 
 #[derive(Clone, Message)]

@@ -25,6 +25,7 @@ pub(crate) use self::token::{TokenSource, tokens_from};
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::spec::StorageOptions;
+use crate::stats::Stats;
 
 /// A read is given up once it has failed, without progress, for this many request timeouts.
 const PATIENCE_IN_TIMEOUTS: u32 = 2;
@@ -36,24 +37,21 @@ const PROGRESS_BYTES: usize = 64 << 10;
 pub(crate) struct Storage {
     stores: Arc<Stores>,
     request_timeout: Duration,
-    on_failure: Option<Arc<dyn Fn() + Send + Sync>>,
+    stats: Arc<Stats>,
 }
 
 impl Storage {
     /// Connects to nothing, and asks for no token, before the first call that needs it.
-    pub fn new(options: StorageOptions, request_timeout: Duration, tokens: TokenSource) -> Self {
+    pub fn new(
+        options: StorageOptions,
+        request_timeout: Duration,
+        tokens: TokenSource,
+        stats: Arc<Stats>,
+    ) -> Self {
         Self {
             request_timeout,
             stores: Arc::new(Stores::new(options, request_timeout, tokens)),
-            on_failure: None,
-        }
-    }
-
-    /// A clone that calls `report` for each failed request, also for one that is then repeated.
-    pub fn reporting_failures(&self, report: impl Fn() + Send + Sync + 'static) -> Self {
-        Self {
-            on_failure: Some(Arc::new(report)),
-            ..self.clone()
+            stats,
         }
     }
 
@@ -95,7 +93,21 @@ impl Storage {
             call.attempt(|operator| download(operator, key, rest, bytes))
                 .await?;
         }
+        self.stats.record_remote_bytes(length);
         Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+impl Storage {
+    pub fn of_local_files() -> Self {
+        let tokens: TokenSource = Box::new(|| panic!("local files need no token"));
+        let timeout = Duration::from_secs(60);
+        Self::new(StorageOptions::default(), timeout, tokens, Arc::default())
+    }
+
+    pub fn take_activity(&self) -> crate::stats::Activity {
+        self.stats.take()
     }
 }
 
@@ -165,6 +177,7 @@ impl<'a> Call<'a> {
         request: impl FnOnce(Operator) -> F,
     ) -> Result<Option<T>> {
         let storage = self.storage;
+        storage.stats.record_remote_request();
         let attempt = async {
             let store = storage.stores.get(&self.location).await;
             let store = store.map_err(Failure::from)?;
@@ -181,9 +194,7 @@ impl<'a> Call<'a> {
             Ok(Err(failure)) => failure,
             Err(_) => Failure::Passing(self.timed_out()),
         };
-        if let Some(report) = &storage.on_failure {
-            report();
-        }
+        storage.stats.record_remote_failure();
         self.recover(failure).await.map(|()| None)
     }
 

@@ -121,7 +121,12 @@ async fn storage(
     };
     let tokens = move || std::future::ready(issue(&issuing, scheme, &endpoint)).boxed();
     (
-        Storage::new(options, Duration::from_millis(700), Box::new(tokens)),
+        Storage::new(
+            options,
+            Duration::from_millis(700),
+            Box::new(tokens),
+            Arc::default(),
+        ),
         script,
     )
 }
@@ -154,15 +159,13 @@ async fn every_service_gives_sizes_and_exact_ranges_and_reports_short_files() {
 async fn passing_faults_are_retried_from_where_the_answer_broke_off() {
     let faults = [Fault::Status(503), Fault::Silence, Fault::ResetAfter(100)];
     let (storage, script) = storage("s3", &[], &faults).await;
-    let failures = Arc::new(Mutex::new(0));
-    let counted = failures.clone();
-    let storage = storage.reporting_failures(move || *counted.lock().unwrap() += 1);
+
     assert_eq!(
         storage.read("s3://b/k", 50..800).await.unwrap(),
         content(50..800)
     );
     assert!(last_request(&script).contains("range: bytes=150-799"));
-    assert_eq!(*failures.lock().unwrap(), 3);
+    assert_eq!(storage.take_activity().remote_failures, 3);
 }
 
 #[tokio::test]

@@ -14,15 +14,21 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::routes::{Leader, Route, Routes};
 use self::schema::{Layout, Schema};
 use self::types::NamedType;
+use crate::backoff::Backoff;
 use crate::columns::arrow_schema;
 use crate::error::{Error, ErrorKind, Result};
 use crate::rpc::Cluster;
-use crate::rpc::messages::{Path, SchemaRequest, TableInfoRequest};
+use crate::rpc::codes::PARTITION_NOT_EXISTS;
+use crate::rpc::messages::{MetadataRequest, Path, SchemaRequest, TableInfoRequest};
 use crate::spec::ScanSpec;
+use crate::stats::Stats;
 use crate::storage::{Storage, tokens_from};
 
 pub(crate) const FIRST_SCHEMA_ID: i32 = 1;
+/// One server's word is not enough to give a partition up, as its view of ZooKeeper can lag.
+pub(crate) const SIGHTINGS_OF_A_DROP: u32 = 3;
 
+#[derive(Clone)]
 pub(crate) struct Table {
     pub cluster: Arc<Cluster>,
     /// Where the table's remote log and snapshots are.
@@ -34,11 +40,14 @@ pub(crate) struct Table {
     pub schema_id: i32,
     pub bucket_count: Option<i32>,
     properties: HashMap<String, String>,
+    /// The primary key's columns, less those of the partition key.
+    key: Vec<String>,
+    bucket_key: Vec<String>,
     /// The columns that the scan reads, their positions in `schema`, and their Arrow form.
     pub columns: Vec<NamedType>,
     pub positions: Vec<usize>,
     pub arrow_schema: SchemaRef,
-    layouts: tokio::sync::Mutex<HashMap<i32, Arc<Layout>>>,
+    layouts: Arc<tokio::sync::Mutex<HashMap<i32, Arc<Layout>>>>,
 }
 
 #[derive(Deserialize)]
@@ -46,12 +55,21 @@ struct TableDescriptor {
     schema: Schema,
     bucket_count: Option<i32>,
     #[serde(default)]
+    partition_key: Vec<String>,
+    #[serde(default)]
+    bucket_key: Vec<String>,
+    #[serde(default)]
     properties: HashMap<String, String>,
 }
 
 impl Table {
     /// Looks the scan's table up, and checks that it is the table with `id`.
-    pub async fn open(cluster: Arc<Cluster>, scan: &ScanSpec, id: i64) -> Result<Self> {
+    pub async fn open(
+        cluster: Arc<Cluster>,
+        scan: &ScanSpec,
+        stats: Arc<Stats>,
+        id: i64,
+    ) -> Result<Self> {
         let path = Path {
             database: scan.table.database.clone(),
             table: scan.table.name.clone(),
@@ -62,8 +80,17 @@ impl Table {
         check_same_table(id, info.table_id)?;
         let descriptor: TableDescriptor = parse_metadata(&info.table_json)?;
         let tokens = tokens_from(cluster.clone());
+        let mut key = descriptor.schema.primary_key.clone();
+        key.retain(|column| !descriptor.partition_key.contains(column));
         Ok(Self {
-            storage: Storage::new(scan.storage.clone(), cluster.request_timeout(), tokens),
+            key,
+            bucket_key: descriptor.bucket_key,
+            storage: Storage::new(
+                scan.storage.clone(),
+                cluster.request_timeout(),
+                tokens,
+                stats,
+            ),
             cluster,
             path: request.path,
             id,
@@ -74,12 +101,55 @@ impl Table {
             properties: descriptor.properties,
             columns: scan.columns.clone(),
             arrow_schema: arrow_schema(&scan.columns),
-            layouts: tokio::sync::Mutex::default(),
+            layouts: Arc::default(),
         })
     }
 
     pub fn property(&self, key: &str) -> Option<&str> {
         self.properties.get(key).map(String::as_str)
+    }
+
+    pub fn is_bucketed_by_its_key(&self) -> bool {
+        self.bucket_key.is_empty() || self.bucket_key == self.key
+    }
+
+    /// A scan of these columns and then any key column that they lack, and where in it the key is.
+    pub fn with_key_columns(&self) -> Result<(Self, Vec<usize>)> {
+        let (mut columns, mut key_positions) = (self.columns.clone(), Vec::new());
+        for name in &self.key {
+            let position = columns.iter().position(|it| it.name == *name);
+            key_positions.push(position.unwrap_or(columns.len()));
+            if position.is_none() {
+                columns.push(self.schema.column(name)?);
+            }
+        }
+        let wider = Self {
+            positions: self.schema.positions_of(&columns)?,
+            arrow_schema: arrow_schema(&columns),
+            columns,
+            layouts: Arc::default(),
+            ..self.clone()
+        };
+        Ok((wider, key_positions))
+    }
+
+    /// Whether the partition, if there is one, is gone. Fails if the whole table is.
+    pub async fn has_dropped(&self, partition_id: Option<i64>) -> Result<bool> {
+        self.check_still_there().await?;
+        let request = MetadataRequest {
+            tables: vec![self.path.clone()],
+            partition_ids: partition_id.into_iter().collect(),
+        };
+        let mut backoff = Backoff::default();
+        while backoff.failures() < SIGHTINGS_OF_A_DROP {
+            match self.cluster.ask(&request).await {
+                Err(error) if error.server_code() == Some(PARTITION_NOT_EXISTS) => {
+                    backoff.pause().await
+                }
+                answer => return answer.map(|_| false),
+            }
+        }
+        Ok(true)
     }
 
     /// Fails if the table was dropped or replaced, or may no longer be seen.

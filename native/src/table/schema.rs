@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Schema {
     pub columns: Vec<StoredColumn>,
+    #[serde(default)]
+    pub primary_key: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -33,6 +35,15 @@ impl Schema {
     pub fn id_at(&self, position: usize) -> Option<i32> {
         let column = self.columns.get(position)?;
         Some(column.id.unwrap_or(position as i32))
+    }
+
+    pub fn column(&self, name: &str) -> Result<NamedType> {
+        let found = self.columns.iter().find(|it| it.name == name);
+        let found = found.ok_or_else(|| Error::corrupt(format!("no column is named `{name}`")))?;
+        Ok(NamedType {
+            name: found.name.clone(),
+            column_type: found.column_type.clone(),
+        })
     }
 
     /// Finds the scan's columns by name, and checks that their types are as planned.

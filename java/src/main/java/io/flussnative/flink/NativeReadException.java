@@ -25,8 +25,10 @@ public final class NativeReadException extends RuntimeException {
         TIMEOUT,
         /** No server could be reached. */
         UNAVAILABLE,
-        /** Remote storage failed. */
+        /** Remote storage, or the local disk, failed. */
         STORAGE,
+        /** The log since a snapshot is past {@code scan.native.max-tail-size}. */
+        SNAPSHOT_TOO_STALE,
         /** A server reported some other error. */
         SERVER,
         /** The native library was given something invalid. */

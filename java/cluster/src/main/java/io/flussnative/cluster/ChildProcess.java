@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -24,14 +25,16 @@ final class ChildProcess {
 
     private final String name;
     private final Path log;
+    private final List<String> command;
     private final ProcessBuilder builder;
     private Process process;
 
     ChildProcess(Path dir, List<String> command, Map<String, String> environment) {
         name = dir.getFileName().toString();
+        this.command = List.copyOf(command);
         log = Directories.write(dir.resolve("output.log"), "");
         builder =
-                new ProcessBuilder(command)
+                new ProcessBuilder()
                         .directory(dir.toFile())
                         .redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
@@ -40,12 +43,14 @@ final class ChildProcess {
         builder.environment().putAll(environment);
     }
 
-    void start() {
+    void start(String... furtherArguments) {
         if (isAlive()) {
             throw new IllegalStateException(name + " is already running");
         }
         try {
-            process = builder.start();
+            List<String> whole = new ArrayList<>(command);
+            whole.addAll(List.of(furtherArguments));
+            process = builder.command(whole).start();
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot start " + name, e);
         }

@@ -138,6 +138,16 @@ public final class FlussCluster implements AutoCloseable {
         restart(tabletServer(id));
     }
 
+    /** Restarts the tablet servers so that they take no KV snapshots, or take them again. */
+    public void setSnapshotsPaused(boolean paused) {
+        String[] settings =
+                paused ? new String[] {"-D", "kv.snapshot.interval=0ms"} : new String[0];
+        for (int id = 0; id < tabletServers.size(); id++) {
+            killTabletServer(id);
+            restart(tabletServer(id), settings);
+        }
+    }
+
     public void killCoordinator() {
         coordinator.process.kill();
     }
@@ -161,8 +171,8 @@ public final class FlussCluster implements AutoCloseable {
         awaitAgreement();
     }
 
-    private void restart(FlussServer server) {
-        server.process.start();
+    private void restart(FlussServer server, String... furtherArguments) {
+        server.process.start(furtherArguments);
         awaitListening(server);
         awaitAgreement();
     }

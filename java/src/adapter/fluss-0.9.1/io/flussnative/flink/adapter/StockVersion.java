@@ -59,11 +59,14 @@ public final class StockVersion<T> {
                 scan.lakeSource);
     }
 
-    /**
-     * The state of a kind of split that only stock's split reader can read, and only as a whole.
-     */
-    public static Optional<SourceSplitState> batchOnlyState(SourceSplitBase split) {
+    /** The state of the split, if it is one that the servers scan. */
+    public static Optional<SourceSplitState> serverScanState(SourceSplitBase split) {
         return Optional.empty();
+    }
+
+    /** Whether the split gives the table's state at its stopping offset, and no changelog. */
+    public static boolean isMergedWithLog(HybridSnapshotLogSplit split) {
+        return false;
     }
 
     public static Optional<Long> logStoppingOffset(HybridSnapshotLogSplit split) {

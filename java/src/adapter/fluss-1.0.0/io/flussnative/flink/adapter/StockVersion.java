@@ -13,7 +13,6 @@ import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
 import org.apache.fluss.flink.source.metrics.FlinkSourceReaderMetrics;
 import org.apache.fluss.flink.source.reader.FlinkSourceSplitReader;
 import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
-import org.apache.fluss.flink.source.split.HybridSnapshotLogSplitState;
 import org.apache.fluss.flink.source.split.KvBatchSplitState;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.flink.source.split.SourceSplitState;
@@ -102,17 +101,18 @@ public final class StockVersion<T> {
                 forwarding);
     }
 
-    /**
-     * The state of a kind of split that only stock's split reader can read, and only as a whole.
-     */
-    public static Optional<SourceSplitState> batchOnlyState(SourceSplitBase split) {
+    /** The state of the split, if it is one that the servers scan. */
+    public static Optional<SourceSplitState> serverScanState(SourceSplitBase split) {
         if (split.isKvBatchSplit()) {
             return Optional.of(new KvBatchSplitState(split.asKvBatchSplit()));
         }
-        if (split.isHybridSnapshotLogSplit() && split.asHybridSnapshotLogSplit().isBatch()) {
-            return Optional.of(new HybridSnapshotLogSplitState(split.asHybridSnapshotLogSplit()));
-        }
+
         return Optional.empty();
+    }
+
+    /** Whether the split gives the table's state at its stopping offset, and no changelog. */
+    public static boolean isMergedWithLog(HybridSnapshotLogSplit split) {
+        return split.isBatch();
     }
 
     public static Optional<Long> logStoppingOffset(HybridSnapshotLogSplit split) {

@@ -3,6 +3,7 @@ package io.flussnative.flink.bridge;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
+import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.options.RemoteLogOptions;
 import io.flussnative.flink.options.SaslLogin;
 import io.flussnative.flink.options.StorageSettings;
@@ -16,6 +17,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.fluss.client.utils.ClientUtils;
 import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
+import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
 import org.apache.fluss.flink.source.split.LogSplit;
 import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
@@ -33,7 +35,7 @@ public final class Descriptors {
     private Descriptors() {}
 
     /** The result holds credentials, and must not be logged or stored. */
-    public static byte[] scan(StockScan<?> scan, long memoryBytes) throws Fallback {
+    public static byte[] scan(StockScan<?> scan, NativeOptions options) throws Fallback {
         Optional<SaslLogin> login = SaslLogin.of(scan.config);
         Optional<Integer> readPreference = ClientOptionGate.readPreference(scan.config);
         return descriptor(
@@ -44,7 +46,13 @@ public final class Descriptors {
                     json.writeEndObject();
                     writeColumns(json, scan.rowType);
                     writeBytes(json, "batch_filter", scan.version.batchFilter().orElse(null));
-                    json.writeNumberField("memory", memoryBytes);
+                    json.writeNumberField("memory", options.memoryBytes());
+                    json.writeObjectFieldStart("tail");
+                    json.writeNumberField("max_bytes", options.maxTailBytes());
+                    json.writeStringField(
+                            "spill_directory",
+                            scan.config.get(ConfigOptions.CLIENT_SCANNER_IO_TMP_DIR));
+                    json.writeEndObject();
                     writeClientOptions(json, scan.config, login.orElse(null));
                     writeLogOptions(json, scan.config, readPreference.orElse(null));
                     writeRemoteLogOptions(json, new RemoteLogOptions(scan.config));
@@ -59,6 +67,25 @@ public final class Descriptors {
                     writeBucket(json, split.getTableBucket());
                     json.writeNumberField("start", split.getStartingOffset());
                     json.writeObjectField("stop", split.getStoppingOffset().orElse(null));
+                });
+    }
+
+    /** With a {@code tailEnd}, the log up to that offset is merged into the snapshot. */
+    public static byte[] snapshotSplit(HybridSnapshotLogSplit split, Optional<Long> tailEnd) {
+        return descriptor(
+                json -> {
+                    json.writeStringField("kind", "snapshot");
+                    writeBucket(json, split.getTableBucket());
+                    json.writeObjectField(
+                            "snapshot_id",
+                            split.getSnapshotId() < 0 ? null : split.getSnapshotId());
+                    json.writeNumberField("skip", split.recordsToSkip());
+                    if (tailEnd.isPresent()) {
+                        json.writeObjectFieldStart("tail");
+                        json.writeNumberField("start", split.getLogStartingOffset());
+                        json.writeNumberField("end", tailEnd.get());
+                        json.writeEndObject();
+                    }
                 });
     }
 

@@ -11,11 +11,12 @@ final class Jni {
     static final int INTERFACE_VERSION = 1;
 
     static final int NOTHING = 0;
-    static final int ROWS = 1;
+    static final int LOG_ROWS = 1;
     static final int WARNING = 2;
     static final int FINISHED = 3;
     static final int PARTITION_DROPPED = 4;
     static final int HAND_OVER = 5;
+    static final int STATE_ROWS = 6;
 
     private Jni() {}
 
@@ -33,8 +34,9 @@ final class Jni {
 
     /**
      * Takes one event, and returns its text if it has one. {@code out} gets its kind and split id,
-     * and for {@link #ROWS} a loan, the address of an {@code ArrowArray}, the next offset and the
-     * high watermark. The array is a struct of rows, offsets, commit timestamps and change types.
+     * and for rows a loan and the address of an {@code ArrowArray}, a struct that starts with them.
+     * {@link #LOG_ROWS} add the next offset and the high watermark to {@code out}, and offsets,
+     * commit timestamps and change types to the struct.
      */
     static native String poll(long reader, long[] out);
 

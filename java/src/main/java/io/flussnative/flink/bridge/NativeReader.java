@@ -8,7 +8,10 @@ public final class NativeReader implements AutoCloseable {
     /** Takes the events of {@link #poll}. The last three each end their split. */
     public interface Listener {
         /** {@code rows} is a struct of columns, and can be read only during the call. */
-        void onRows(long splitId, CArray rows, LogPositions positions);
+        void onLogRows(long splitId, CArray rows, LogPositions positions);
+
+        /** Likewise, for the rows of a table's state, whose position is their count. */
+        void onStateRows(long splitId, CArray rows);
 
         /** A failure that is being retried. */
         void onWarning(String message);
@@ -46,11 +49,16 @@ public final class NativeReader implements AutoCloseable {
         switch ((int) event[0]) {
             case Jni.NOTHING:
                 return false;
-            case Jni.ROWS:
+            case Jni.LOG_ROWS:
                 try (Loan loan = new Loan(event[2])) {
                     CArray batch = new CArray(loan, event[3]);
-                    listener.onRows(
+                    listener.onLogRows(
                             splitId, batch.child(0), new LogPositions(batch, event[4], event[5]));
+                }
+                break;
+            case Jni.STATE_ROWS:
+                try (Loan loan = new Loan(event[2])) {
+                    listener.onStateRows(splitId, new CArray(loan, event[3]).child(0));
                 }
                 break;
             case Jni.WARNING:

@@ -21,6 +21,7 @@ public final class ClientOptionGate {
                     "client.id",
                     "client.connect-timeout",
                     "client.request-timeout",
+                    "client.scanner.io.tmpdir",
                     "client.scanner.log.check-crc",
                     "client.scanner.log.max-poll-records",
                     "client.scanner.log.fetch.max-bytes",
@@ -45,7 +46,6 @@ public final class ClientOptionGate {
                     "client.lookup.",
                     "client.metrics.enabled",
                     "client.security.enable-plugin-discovery",
-                    "client.scanner.io.tmpdir",
                     "client.scanner.kv.",
                     "client.remote-file.",
                     "client.filesystem.security.token.renewal.backoff");

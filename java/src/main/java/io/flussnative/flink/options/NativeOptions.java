@@ -21,11 +21,12 @@ public final class NativeOptions implements Serializable {
 
     public static final String MODE = "scan.native.mode";
     public static final String MEMORY = "scan.native.memory";
+    public static final String MAX_TAIL_SIZE = "scan.native.max-tail-size";
     public static final String LIBRARY_DIR = "scan.native.library-dir";
 
     private static final String PREFIX = "scan.native.";
-    private static final List<String> KEYS = List.of(LIBRARY_DIR, MEMORY, MODE);
-    private static final long MIN_MEMORY = 1L << 20;
+    private static final List<String> KEYS = List.of(LIBRARY_DIR, MAX_TAIL_SIZE, MEMORY, MODE);
+    private static final long MIN_SIZE = 1L << 20;
 
     /** The values of {@code scan.native.mode}. */
     public enum Mode {
@@ -66,6 +67,7 @@ public final class NativeOptions implements Serializable {
         NativeOptions parsed = new NativeOptions(values);
         parsed.mode();
         parsed.memoryBytes();
+        parsed.maxTailBytes();
         return parsed;
     }
 
@@ -106,16 +108,24 @@ public final class NativeOptions implements Serializable {
     }
 
     public long memoryBytes() {
-        String value = values.getOrDefault(MEMORY, "64 mb");
-        String expected = "Valid values are memory sizes of at least 1 mb, such as '64 mb'";
+        return size(MEMORY, "64 mb");
+    }
+
+    public long maxTailBytes() {
+        return size(MAX_TAIL_SIZE, "16 gb");
+    }
+
+    private long size(String key, String byDefault) {
+        String value = values.getOrDefault(key, byDefault);
+        String expected = "Valid values are sizes of at least 1 mb, such as '" + byDefault + "'";
         long bytes;
         try {
             bytes = MemorySize.parseBytes(value);
         } catch (IllegalArgumentException e) {
-            throw invalid(MEMORY, value, expected);
+            throw invalid(key, value, expected);
         }
-        if (bytes < MIN_MEMORY) {
-            throw invalid(MEMORY, value, expected);
+        if (bytes < MIN_SIZE) {
+            throw invalid(key, value, expected);
         }
         return bytes;
     }

@@ -22,9 +22,11 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
+import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.flink.source.FlinkSource;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.flink.source.state.SourceEnumeratorState;
+import org.apache.fluss.flink.utils.FlinkConnectorOptionsUtils;
 
 /** A stock source with our reader. The enumerator and the checkpoint formats stay stock's. */
 @Internal
@@ -86,7 +88,11 @@ public final class NativeSource<T>
         byte[] descriptor;
         try {
             scan = admit();
-            descriptor = Descriptors.scan(scan, options.memoryBytes());
+            scan.config.set(
+                    ConfigOptions.CLIENT_SCANNER_IO_TMP_DIR,
+                    FlinkConnectorOptionsUtils.getClientScannerIoTmpDir(
+                            scan.config, context.getConfiguration()));
+            descriptor = Descriptors.scan(scan, options);
             NativeLibrary.load(options.libraryDirectory());
         } catch (Fallback fallback) {
             verdicts.fallBack(fallback.reason());

@@ -1,6 +1,7 @@
 package io.flussnative.flink.reader;
 
 import io.flussnative.flink.adapter.StockVersion;
+import io.flussnative.flink.bridge.Descriptors;
 import java.util.Optional;
 import org.apache.fluss.flink.lake.LakeSplitStateInitializer;
 import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
@@ -17,8 +18,9 @@ import org.apache.fluss.metadata.TableBucket;
 final class ActiveSplit {
     /** Who reads the split now. It only moves down this list. */
     enum Phase {
-        /** The snapshot or lake part, which goes before all log rows of the reader. */
-        HISTORY,
+        /** History is the snapshot or lake part, which goes before all log rows of the reader. */
+        NATIVE_HISTORY,
+        STOCK_HISTORY,
         NATIVE_LOG,
         /** Stock's split reader has the rest. */
         STOCK
@@ -42,14 +44,15 @@ final class ActiveSplit {
 
     private final boolean hasLogPhase;
     private final long stoppingOffset;
+    private long stateRows;
     private boolean stateIsBehind;
 
     ActiveSplit(SourceSplitBase split) {
         assigned = split;
-        Optional<SourceSplitState> batchOnly = StockVersion.batchOnlyState(split);
+        Optional<SourceSplitState> serverScan = StockVersion.serverScanState(split);
         Optional<Long> stop = Optional.empty();
-        if (batchOnly.isPresent()) {
-            state = batchOnly.get();
+        if (serverScan.isPresent()) {
+            state = serverScan.get();
             phase = Phase.STOCK;
             hasLogPhase = false;
         } else if (split.isLogSplit()) {
@@ -61,19 +64,23 @@ final class ActiveSplit {
         } else if (split.isHybridSnapshotLogSplit()) {
             HybridSnapshotLogSplit hybrid = split.asHybridSnapshotLogSplit();
             state = new HybridSnapshotLogSplitState(hybrid);
-            phase = hybrid.isSnapshotFinished() ? Phase.NATIVE_LOG : Phase.HISTORY;
-            hasLogPhase = true;
+            hasLogPhase = !StockVersion.isMergedWithLog(hybrid);
+            phase =
+                    hasLogPhase && hybrid.isSnapshotFinished()
+                            ? Phase.NATIVE_LOG
+                            : Phase.NATIVE_HISTORY;
+            stateRows = hybrid.recordsToSkip();
             nextOffset = hybrid.getLogStartingOffset();
             stop = StockVersion.logStoppingOffset(hybrid);
         } else {
             state = LakeSplitStateInitializer.initializedState(split);
-            phase = Phase.HISTORY;
+            phase = Phase.STOCK_HISTORY;
             hasLogPhase =
                     split instanceof LakeSnapshotAndFlussLogSplit
                             && ((LakeSnapshotAndFlussLogSplit) split).isStreaming();
             if (hasLogPhase) {
                 LakeSnapshotAndFlussLogSplit union = (LakeSnapshotAndFlussLogSplit) split;
-                phase = union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.HISTORY;
+                phase = union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.STOCK_HISTORY;
                 nextOffset = union.getStartingOffset();
             }
         }
@@ -95,6 +102,21 @@ final class ActiveSplit {
 
     LogSplit remainingLog() {
         return new LogSplit(bucket(), assigned.getPartitionName(), nextOffset, stoppingOffset);
+    }
+
+    /** What the native reader has left to do in this phase. */
+    byte[] describeRest() {
+        if (phase == Phase.NATIVE_LOG) {
+            return Descriptors.logSplit(remainingLog());
+        }
+        Optional<Long> tailEnd = hasLogPhase ? Optional.empty() : Optional.of(stoppingOffset);
+        return Descriptors.snapshotSplit(checkpoint().asHybridSnapshotLogSplit(), tailEnd);
+    }
+
+    /** Notes that one more row of the snapshot is emitted, and returns how many that makes. */
+    long countStateRow() {
+        state.asHybridSnapshotLogSplitState().setRecordsToSkip(++stateRows);
+        return stateRows;
     }
 
     long pendingRecords() {

@@ -7,8 +7,6 @@ import io.flussnative.flink.reader.stock.StockFetcher;
 import io.flussnative.flink.reader.stock.StockHistoryReader;
 import io.flussnative.flink.reader.stock.StockReader;
 import io.flussnative.flink.reader.stock.StockSplitReader;
-import io.flussnative.flink.row.ArrowRow;
-import io.flussnative.flink.row.BinaryRows;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -16,11 +14,10 @@ import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.flink.source.deserializer.DeserializerInitContextImpl;
 import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
-import org.apache.fluss.flink.utils.FlinkConnectorOptionsUtils;
 
 /** Builds the three places that a reader's rows come from. */
 final class Feeds<T> {
-    private final SourceReaderContext context;
+
     private final StockScan<T> scan;
     private final ReaderMetrics metrics;
     private final Availability availability;
@@ -32,7 +29,7 @@ final class Feeds<T> {
             ReaderMetrics metrics,
             Availability availability)
             throws Exception {
-        this.context = context;
+
         this.scan = scan;
         this.metrics = metrics;
         this.availability = availability;
@@ -44,22 +41,11 @@ final class Feeds<T> {
         this.emitter = scan.version.newEmitter(scan);
     }
 
-    NativeFeed<T> nativeLog(byte[] descriptor, boolean binaryRows, NativeFeed.Endings endings) {
-        NativeFeed.ChunkFactory<T> chunks =
+    NativeFeed<T> nativeRows(byte[] descriptor, boolean binaryRows, NativeFeed.Endings endings) {
+        Chunk.Factory<T> chunks =
                 binaryRows
-                        ? (split, rows, positions) ->
-                                new LogChunk.Binary<>(
-                                        split,
-                                        positions,
-                                        metrics,
-                                        new BinaryRows(rows, scan.rowType.getFieldCount()))
-                        : (split, rows, positions) ->
-                                new LogChunk.Deserialized<>(
-                                        split,
-                                        positions,
-                                        metrics,
-                                        ArrowRow.allOf(scan.rowType, rows),
-                                        emitter);
+                        ? new BinaryChunks<>(scan.rowType.getFieldCount())
+                        : new DeserializedChunks<>(scan.rowType, emitter);
         return new NativeFeed<>(
                 new NativeReader(descriptor, binaryRows), chunks, metrics, availability, endings);
     }
@@ -89,10 +75,7 @@ final class Feeds<T> {
         Configuration config = new Configuration(scan.config);
         String clientId = config.get(ConfigOptions.CLIENT_ID);
         config.set(ConfigOptions.CLIENT_ID, clientId.isEmpty() ? role : clientId + "-" + role);
-        config.set(
-                ConfigOptions.CLIENT_SCANNER_IO_TMP_DIR,
-                FlinkConnectorOptionsUtils.getClientScannerIoTmpDir(
-                        config, context.getConfiguration()));
+
         return config;
     }
 }

@@ -1,7 +1,6 @@
 package io.flussnative.flink.reader;
 
 import io.flussnative.flink.bridge.CArray;
-import io.flussnative.flink.bridge.Descriptors;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.bridge.NativeReader;
 import io.flussnative.flink.metrics.ReaderMetrics;
@@ -26,14 +25,9 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         void handedOver(ActiveSplit split, String reason);
     }
 
-    /** Takes a batch to the heap. */
-    interface ChunkFactory<T> {
-        LogChunk<T> take(ActiveSplit split, CArray rows, LogPositions positions);
-    }
-
     private final NativeReader reader;
     private final NativeWatcher watcher;
-    private final ChunkFactory<T> chunks;
+    private final Chunk.Factory<T> chunks;
     private final ReaderMetrics metrics;
     private final Endings endings;
 
@@ -42,12 +36,12 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     private final Map<ActiveSplit, Long> runsBySplit = new HashMap<>();
     private long lastRun;
-    @Nullable private LogChunk<T> chunk;
+    @Nullable private Chunk<T> chunk;
     private long pollStartMillis;
 
     NativeFeed(
             NativeReader reader,
-            ChunkFactory<T> chunks,
+            Chunk.Factory<T> chunks,
             ReaderMetrics metrics,
             Availability availability,
             Endings endings) {
@@ -62,11 +56,11 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         watcher.start();
     }
 
-    /** Reads the split's log from its next offset on, unless that is being done. */
+    /** Reads what is left of the split's phase, unless that is being done. */
     void run(ActiveSplit split) {
         if (runsBySplit.putIfAbsent(split, ++lastRun) == null) {
             splitsByRun.put(lastRun, split);
-            reader.addSplit(lastRun, Descriptors.logSplit(split.remainingLog()));
+            reader.addSplit(lastRun, split.describeRest());
         }
     }
 
@@ -85,7 +79,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     /** Emits a row or takes an event. Returns false if there is neither. */
     boolean advance(ReaderOutput<T> output) {
         if (chunk != null) {
-            if (!chunk.emitNext(output)) {
+            if (!chunk.emitNext(output, metrics)) {
                 chunk = null;
             }
             return true;
@@ -102,7 +96,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     }
 
     @Override
-    public void onRows(long run, CArray rows, LogPositions positions) {
+    public void onLogRows(long run, CArray rows, LogPositions positions) {
         ActiveSplit split = splitsByRun.get(run);
         if (split == null) {
             return;
@@ -115,7 +109,16 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             metrics.reportFetchLag(now - timestamps[timestamps.length - 1]);
         }
         split.highWatermark = positions.highWatermark;
-        chunk = chunks.take(split, rows, positions);
+        chunk = chunks.ofLog(split, rows, positions);
+    }
+
+    @Override
+    public void onStateRows(long run, CArray rows) {
+        ActiveSplit split = splitsByRun.get(run);
+        if (split != null) {
+            pollStartMillis = 0;
+            chunk = chunks.ofState(split, rows);
+        }
     }
 
     @Override

@@ -4,12 +4,14 @@ import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Verdicts;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,9 +42,12 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
     /** Concurrent, because a gauge reads it. */
     private final Map<String, ActiveSplit> splits = new ConcurrentHashMap<>();
 
-    private final StockFeed<T> history;
+    /** They are read one at a time, as in stock, so each has the whole budget. */
+    private final Queue<ActiveSplit> nativeHistory = new ArrayDeque<>();
+
+    private final StockFeed<T> stockHistory;
     private final StockFeed<T> stockRest;
-    private final NativeFeed<T> nativeLog;
+    private final NativeFeed<T> nativeRows;
     private final Set<TableBucket> reportedSnapshots = new HashSet<>();
     private final List<String> outputsToRelease = new ArrayList<>();
 
@@ -72,15 +77,15 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
                                         .mapToLong(ActiveSplit::pendingRecords)
                                         .sum());
         Feeds<T> feeds = new Feeds<>(context, scan, metrics, availability);
-        this.history = feeds.stockHistory(this::historyFinished);
+        this.stockHistory = feeds.stockHistory(this::historyFinished);
         this.stockRest = feeds.stockRest(this::finish);
         // Last, so that no failure here leaves a native reader open.
-        this.nativeLog = feeds.nativeLog(descriptor, binaryRows, new NativeEndings());
+        this.nativeRows = feeds.nativeRows(descriptor, binaryRows, new NativeEndings());
     }
 
     @Override
     public void start() {
-        nativeLog.start();
+        nativeRows.start();
     }
 
     @Override
@@ -96,9 +101,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             availability.signal();
             return InputStatus.MORE_AVAILABLE;
         }
-        if (history.isEmpty()) {
-            nativeLog.watch();
-        }
+        nativeRows.watch();
         return InputStatus.NOTHING_AVAILABLE;
     }
 
@@ -106,13 +109,14 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         if (splitsChanged) {
             applySplitChanges(output);
         }
-        // As in stock, log rows wait for all history, which the watermark would otherwise make
-        // late.
-        if (!history.isEmpty()) {
-            return history.advance(output);
-        }
+        StockFeed<T> stock = holdsHistory() ? stockHistory : stockRest;
         // Both get a turn, so that neither starves the other.
-        return nativeLog.advance(output) | (!stockRest.isEmpty() && stockRest.advance(output));
+        return nativeRows.advance(output) | (!stock.isEmpty() && stock.advance(output));
+    }
+
+    /** As in stock, log rows wait for all history, which their watermark would make late. */
+    private boolean holdsHistory() {
+        return !nativeHistory.isEmpty() || !stockHistory.isEmpty();
     }
 
     private void applySplitChanges(ReaderOutput<T> output) {
@@ -121,10 +125,11 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         outputsToRelease.clear();
         ended.forEach(output::releaseOutputForSplit);
         for (ActiveSplit split : splits.values()) {
-            if (split.phase == ActiveSplit.Phase.NATIVE_LOG && !split.paused && history.isEmpty()) {
-                nativeLog.run(split);
+            boolean logIsDue = split.phase == ActiveSplit.Phase.NATIVE_LOG && !split.paused;
+            if (holdsHistory() ? split == nativeHistory.peek() : logIsDue) {
+                nativeRows.run(split);
             } else {
-                nativeLog.halt(split);
+                nativeRows.halt(split);
             }
         }
     }
@@ -147,17 +152,23 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             if (split.hasLogPhase()) {
                 metrics.trackOffset(split.bucket(), () -> split.currentOffset);
             }
-            if (split.phase == ActiveSplit.Phase.NATIVE_LOG) {
-                metrics.ours.nativeSplits.inc();
-            } else if (split.phase == ActiveSplit.Phase.HISTORY) {
-                fallBack(
-                        split,
-                        (assigned.isLakeSplit() ? "lake" : "KV snapshot")
-                                + " splits are not read natively");
-                history.add(split, assigned);
-            } else {
-                fallBack(split, "batch splits of primary-key tables are not read natively");
-                stockRest.add(split, assigned);
+            switch (split.phase) {
+                case NATIVE_HISTORY:
+                    nativeHistory.add(split);
+                    metrics.ours.nativeSplits.inc();
+                    break;
+                case NATIVE_LOG:
+                    metrics.ours.nativeSplits.inc();
+                    break;
+                case STOCK_HISTORY:
+                    fallBack(split, "lake splits are not read natively");
+                    stockHistory.add(split, assigned);
+                    break;
+                default:
+                    fallBack(
+                            split,
+                            "'client.scanner.kv.batch-strategy' = 'server-scan' runs on stock code");
+                    stockRest.add(split, assigned);
             }
         }
         markSplitsChanged();
@@ -177,13 +188,16 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         // Recorded now, so that a restore never opens a snapshot that has expired since.
         split.emittedUpTo(split.nextOffset);
         split.flushState();
+        if (split.assigned.isLakeSplit()) {
+            metrics.ours.nativeSplits.inc();
+        }
         split.phase = ActiveSplit.Phase.NATIVE_LOG;
-        metrics.ours.nativeSplits.inc();
         markSplitsChanged();
     }
 
     private void finish(ActiveSplit split) {
         splits.remove(split.id());
+        nativeHistory.remove(split);
         outputsToRelease.add(split.id());
         markSplitsChanged();
     }
@@ -245,7 +259,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             }
             // The lake outlives the partition, so its rows are still read.
             boolean readingLake =
-                    split.phase == ActiveSplit.Phase.HISTORY && split.assigned.isLakeSplit();
+                    split.phase == ActiveSplit.Phase.STOCK_HISTORY && split.assigned.isLakeSplit();
             if (!readingLake) {
                 dropped.add(split);
             }
@@ -254,9 +268,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             }
             split.partitionDropped = true;
         }
-        history.removePartitions(partitions, dropped);
+        stockHistory.removePartitions(partitions, dropped);
         stockRest.removePartitions(partitions, dropped);
-        dropped.forEach(nativeLog::halt);
+        dropped.forEach(nativeRows::halt);
         dropped.forEach(this::finish);
         reportUnsubscribed(unsubscribed);
     }
@@ -268,9 +282,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
     @Override
     public void close() throws IOException {
-        try (history;
+        try (stockHistory;
                 stockRest;
-                nativeLog) {
+                nativeRows) {
             splits.clear();
         }
     }
@@ -278,7 +292,11 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
     private final class NativeEndings implements NativeFeed.Endings {
         @Override
         public void finished(ActiveSplit split) {
-            finish(split);
+            if (nativeHistory.remove(split)) {
+                historyFinished(split);
+            } else {
+                finish(split);
+            }
         }
 
         @Override
@@ -291,8 +309,15 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         public void handedOver(ActiveSplit split, String reason) {
             fallBack(split, reason);
             split.flushState();
-            split.phase = ActiveSplit.Phase.STOCK;
-            stockRest.add(split, split.remainingLog());
+            boolean inHistory = nativeHistory.remove(split);
+            if (inHistory && split.hasLogPhase()) {
+                split.phase = ActiveSplit.Phase.STOCK_HISTORY;
+                stockHistory.add(split, split.checkpoint());
+            } else {
+                split.phase = ActiveSplit.Phase.STOCK;
+                stockRest.add(split, inHistory ? split.checkpoint() : split.remainingLog());
+            }
+            markSplitsChanged();
         }
     }
 }

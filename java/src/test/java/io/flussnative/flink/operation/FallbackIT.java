@@ -60,20 +60,6 @@ class FallbackIT extends IntegrationTest {
     }
 
     @Test
-    void aSnapshotSplit() {
-        table.awaitSnapshot();
-
-        Job job = selectAll(table).start(NATIVE).expect(rows);
-
-        assertThat(fallbackLines()).isNotEmpty().allMatch(line -> line.contains("snapshot"));
-        assertThat(job.count("fallbackSplits")).isEqualTo(2);
-        assertThat(job.count("fallbacks")).isPositive();
-        Job required = selectAll(table).set(MODE, "require").start(NATIVE);
-        assertThat(required.awaitFailure(NativeReadRequiredException.class))
-                .hasMessageContaining("snapshot");
-    }
-
-    @Test
     void aLibraryThatCannotBeUnpacked(@TempDir Path directory) throws IOException {
         // Planning happens in this class loader, which must not be the one to fail.
         selectAll(table.log()).start(NATIVE).expect(rows).assertNative();

@@ -66,7 +66,8 @@ class OptionsIT extends IntegrationTest {
         "scan.native.mode, always, auto require off",
         "scan.native.mdoe, auto, scan.native.mode scan.native.memory scan.native.library-dir",
         "scan.native.memory, plenty, plenty",
-        "scan.native.memory, 10kb, least"
+        "scan.native.memory, 10kb, least",
+        "scan.native.max-tail-size, -1, least"
     })
     void aBadOptionIsNamedWhereverItIsSet(String key, String value, String words) {
         TestTable plain = table(ID_AND_VALUE).create();

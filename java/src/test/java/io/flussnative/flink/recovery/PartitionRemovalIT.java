@@ -12,12 +12,10 @@ import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.TestTable;
-import io.flussnative.flink.testing.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.types.Row;
-import org.apache.fluss.client.metadata.KvSnapshots;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -121,14 +119,8 @@ class PartitionRemovalIT extends IntegrationTest {
                         .create();
         keyed.createPartition(DOOMED);
         keyed.write(numbered(0, 20_000, DOOMED));
-        Wait.until(
-                "a snapshot",
-                () -> {
-                    KvSnapshots all =
-                            keyed.admin().getLatestKvSnapshots(keyed.path(), DOOMED).get();
-                    return all.getLogOffset(0).orElse(0) + all.getLogOffset(1).orElse(0) == 20_000;
-                });
-        Job job = selectAll(keyed).restarting().throttled(true).start(NATIVE);
+        keyed.awaitSnapshot(DOOMED);
+        Job job = selectAll(keyed).throttled(true).start(NATIVE);
         job.awaitRows(1);
 
         keyed.dropPartition(DOOMED);
@@ -138,6 +130,27 @@ class PartitionRemovalIT extends IntegrationTest {
 
         job.await("the other partition", () -> job.rows().containsAll(later));
         awaitRemoval(job, DOOMED);
+    }
+
+    @Test
+    void aPartitionIsDroppedWhileTheJobIsDownInItsSnapshot() {
+        TestTable keyed =
+                table(ID_AND_VALUE + ", p STRING")
+                        .primaryKey("id", "p")
+                        .partitionedBy("p")
+                        .create();
+        keyed.createPartition(DOOMED);
+        keyed.write(numbered(0, 5000, DOOMED));
+        keyed.awaitSnapshot(DOOMED);
+        Job before = selectAll(keyed).throttled(true).start(NATIVE);
+        before.awaitRows(1);
+        Savepoint savepoint = before.stopWithSavepoint();
+        keyed.dropPartition(DOOMED);
+        keyed.createPartition(KEPT);
+        Job after = selectAll(keyed).from(savepoint).start(NATIVE);
+        List<Row> later = keyed.write(numbered(0, 10, KEPT));
+        after.await("the other partition", () -> after.rows().containsAll(later));
+        awaitRemoval(after, DOOMED);
     }
 
     private void fill(String partition) {

@@ -23,8 +23,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.apache.fluss.client.admin.OffsetSpec;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,21 +32,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Remote storage that is a file system. */
 @EveryJar
 class LocalFilesIT extends RemoteLogCases {
-    private static Fluss tiering;
-
-    @BeforeAll
-    static void startCluster() {
-        tiering = new Fluss(Fluss.tiering());
-    }
-
-    @AfterAll
-    static void stopCluster() {
-        tiering.close();
-    }
 
     @Override
     protected Fluss fluss() {
-        return tiering;
+        return Fluss.onLocalFiles();
     }
 
     @Test
@@ -111,10 +98,10 @@ class LocalFilesIT extends RemoteLogCases {
     }
 
     /** In the order of their offsets. */
-    private static List<Path> remoteSegments(TestTable table) throws IOException {
+    private List<Path> remoteSegments(TestTable table) throws IOException {
         try (Stream<Path> files =
                 Files.walk(
-                        tiering.cluster()
+                        fluss().cluster()
                                 .remoteDataDir()
                                 .resolve(
                                         "log/"

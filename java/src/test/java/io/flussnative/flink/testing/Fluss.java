@@ -17,6 +17,7 @@ public final class Fluss implements AutoCloseable {
             Map.of("root", "root-s3cret", "guest", "guest-s3cret");
 
     private static Fluss shared;
+    private static Fluss onLocalFiles;
 
     private final FlussCluster cluster;
 
@@ -42,8 +43,16 @@ public final class Fluss implements AutoCloseable {
         return shared;
     }
 
+    /** Like {@link #tiering}, with a folder for remote storage. */
+    public static synchronized Fluss onLocalFiles() {
+        if (onLocalFiles == null) {
+            onLocalFiles = new Fluss(tiering());
+        }
+        return onLocalFiles;
+    }
+
     /** A cluster that soon moves everything to remote storage. A segment holds a few batches. */
-    public static ClusterBuilder tiering() {
+    static ClusterBuilder tiering() {
         return FlussCluster.builder()
                 .config("log.segment.file-size", "16kb")
                 .config("log.index.file-size", "4kb")
@@ -64,6 +73,12 @@ public final class Fluss implements AutoCloseable {
         } finally {
             cluster.startTabletServer(id);
         }
+    }
+
+    /** No KV snapshot is taken until the test ends, so that what it writes stays in the log. */
+    public void pauseSnapshots() {
+        cluster.setSnapshotsPaused(true);
+        Cleanup.afterTest(() -> cluster.setSnapshotsPaused(false));
     }
 
     Connection connect() {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.flink.table.data.RowData;
@@ -112,10 +113,15 @@ public final class TestTable {
      * committed. No batch spans two calls.
      */
     public List<Row> write(List<Row> rows) {
+        return writeColumns(null, rows);
+    }
+
+    /** A partial update of the {@code columns}, which must include the key; null means all. */
+    public List<Row> writeColumns(int[] columns, List<Row> rows) {
         List<RowData> internal = rows.stream().map(Rows.toInternal(type())).collect(toList());
         List<CompletableFuture<?>> results = new ArrayList<>();
         if (descriptor.hasPrimaryKey()) {
-            UpsertWriter writer = table.newUpsert().createWriter();
+            UpsertWriter writer = table.newUpsert().partialUpdate(columns).createWriter();
             for (RowData row : internal) {
                 InternalRow value = new FlinkAsFlussRow(row);
                 boolean delete = row.getRowKind() == RowKind.DELETE;
@@ -192,11 +198,29 @@ public final class TestTable {
 
     /** Waits until KV snapshots hold all that has been written. */
     public void awaitSnapshot() {
-        Map<Integer, Long> ends = offsets(new OffsetSpec.LatestSpec());
+        awaitSnapshot(
+                offsets(new OffsetSpec.LatestSpec()), () -> admin().getLatestKvSnapshots(path));
+    }
+
+    public void awaitSnapshot(String partition) {
+        awaitSnapshot(
+                Wait.get(
+                        admin().listOffsets(path, partition, buckets(), new OffsetSpec.LatestSpec())
+                                .all()),
+                () -> admin().getLatestKvSnapshots(path, partition));
+    }
+
+    /** The id of the latest snapshot of bucket 0. */
+    public long snapshotId() {
+        return Wait.get(admin().getLatestKvSnapshots(path)).getSnapshotId(0).orElseThrow();
+    }
+
+    private void awaitSnapshot(
+            Map<Integer, Long> ends, Supplier<CompletableFuture<KvSnapshots>> latest) {
         Wait.until(
                 "a snapshot of " + this,
                 () -> {
-                    KvSnapshots snapshots = admin().getLatestKvSnapshots(path).get();
+                    KvSnapshots snapshots = latest.get().get();
                     return buckets().stream()
                             .allMatch(b -> snapshots.getLogOffset(b).orElse(0) >= ends.get(b));
                 });

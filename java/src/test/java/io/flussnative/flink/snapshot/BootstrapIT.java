@@ -1,35 +1,44 @@
-package io.flussnative.flink.parity;
+package io.flussnative.flink.snapshot;
 
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
+import static io.flussnative.flink.testing.Side.STOCK;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.Directories;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.Side;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.apache.fluss.client.initializer.OffsetsInitializer;
+import org.apache.fluss.flink.source.deserializer.RowDataDeserializationSchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streaming reads of a primary-key table that start from its KV snapshot. */
 @EveryJar
-public class SnapshotIT extends IntegrationTest {
+public class BootstrapIT extends IntegrationTest {
     private static final LocalDateTime NOON = LocalDateTime.parse("2024-01-01T12:00:00");
 
     /** Holds up the job's rows until the test lets them go. */
@@ -67,11 +76,12 @@ public class SnapshotIT extends IntegrationTest {
                                 Row.ofKind(RowKind.DELETE, 2L, "v2"),
                                 Row.of(200L, "last")));
         parity.stock.expect(all);
-        assertWhoRead(parity.ours.expect(all), 100, 4);
+        parity.ours.expect(all).assertNative();
     }
 
-    @Test
-    void noHistoryArrivesLate() {
+    @ParameterizedTest(name = "read by {0}")
+    @EnumSource(Side.class)
+    void noHistoryArrivesLate(Side readerOfHistory) throws Exception {
         int history = 20_000;
         TestTable table =
                 table("id BIGINT, ts TIMESTAMP(3)")
@@ -85,6 +95,9 @@ public class SnapshotIT extends IntegrationTest {
             table.write(at(NOON, table.keysOf(bucket).limit(history / 2)));
         }
         table.awaitSnapshot();
+        if (readerOfHistory == STOCK) {
+            new SnapshotFiles(fluss(), table).addUnknownFile();
+        }
         Gate.reached = new CompletableFuture<>();
         Gate.opened = new CompletableFuture<>();
 
@@ -105,7 +118,10 @@ public class SnapshotIT extends IntegrationTest {
             table.write(at(NOON.plusHours(1), table.keysOf(bucket).skip(history).limit(1)));
         }
         Gate.opened.complete(null);
-        assertWhoRead(job.expect(List.of(Row.of(NOON, (long) history))), history, 3);
+        job.expect(List.of(Row.of(NOON, (long) history)));
+        long onStock = readerOfHistory == STOCK ? history / 2 : 0;
+        job.await("all rows", () -> job.count("nativeRows") == history + 3 - onStock);
+        assertThat(job.count("fallbackRows")).isEqualTo(onStock);
     }
 
     @ParameterizedTest(name = "{0} to {1}")
@@ -124,9 +140,7 @@ public class SnapshotIT extends IntegrationTest {
         Job after = selectAll(table).parallelism(2).from(savepoint).start(second).expect(rest);
 
         after.expect(concat(rest, table.write(numbered(5000, 5010))));
-        if (second == NATIVE) {
-            assertWhoRead(after, rest.size(), 10);
-        }
+        (first == NATIVE ? before : after).assertNative();
     }
 
     @Test
@@ -143,12 +157,69 @@ public class SnapshotIT extends IntegrationTest {
         after.expect(table.write(numbered(20, 30))).assertNative();
     }
 
-    /** Stock code reads snapshots, and says so. The log is native all the same. */
-    private static void assertWhoRead(Job job, int snapshotRows, int logRows) {
-        long total = snapshotRows + logRows;
-        job.await("all rows", () -> job.count("nativeRows") + job.count("fallbackRows") >= total);
-        assertThat(job.count("nativeRows") + job.count("fallbackRows")).isEqualTo(total);
-        assertThat(job.count("fallbackRows")).isEqualTo(snapshotRows);
+    @ParameterizedTest(name = "a DataStream: {0}")
+    @ValueSource(booleans = {false, true})
+    void eachRowComesOnceAndInOrderThroughFailuresInsideTheSnapshot(boolean dataStream) {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = table.write(numbered(0, 20_000));
+        table.awaitSnapshot();
+        Query query =
+                dataStream
+                        ? Query.stream(
+                                table.source(new RowDataDeserializationSchema())
+                                        .setStartingOffsets(OffsetsInitializer.full()))
+                        : selectAll(table);
+        Job stock = query.start(STOCK).expect(rows);
+        Job job = query.restarting().throttled(true).start(NATIVE);
+        for (int failure = 0; failure < 3; failure++) {
+            job.awaitRows(job.rows().size() + 10);
+            job.checkpoint();
+            job.failAtNextRow(() -> {});
+        }
+        job.fullSpeed();
+        job.expectInOrder(stock.rows()).assertNative();
+        assertThat(job.timestamps()).isEqualTo(stock.timestamps());
+    }
+
+    @ParameterizedTest(name = "on {0}")
+    @EnumSource(Side.class)
+    void aRestoreAfterTheLastRowOpensNoFileOfTheSnapshot(Side side) {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = table.write(numbered(0, 10));
+        table.awaitSnapshot();
+        Job before = selectAll(table).start(NATIVE).expect(rows);
+        before.await("the log's turn", () -> before.metered("fetchRequestsPerSecond") > 0);
+        Savepoint savepoint = before.stopWithSavepoint();
+        Directories.delete(new SnapshotFiles(fluss(), table).directory);
+        selectAll(table).from(savepoint).start(side).expect(table.write(numbered(10, 20)));
+    }
+
+    @Test
+    void theLeaseKeepsTheSnapshotUntilACheckpointIsPastIt() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = new ArrayList<>(table.write(numbered(0, 5000)));
+        table.awaitSnapshot();
+        Path leased = new SnapshotFiles(fluss(), table).metadata;
+        Job job = selectAll(table).throttled(true).start(NATIVE);
+        job.awaitRows(1);
+        Runnable takeAnother =
+                () -> {
+                    rows.addAll(table.write(numbered(rows.size(), rows.size() + 1)));
+                    table.awaitSnapshot();
+                    job.checkpoint();
+                };
+        for (int i = 0; i < 3; i++) {
+            takeAnother.run();
+        }
+        assertThat(leased).exists();
+        job.fullSpeed();
+        job.expect(rows).assertNative();
+        job.await(
+                "the snapshot to go",
+                () -> {
+                    takeAnother.run();
+                    return !Files.exists(leased);
+                });
     }
 
     private static List<Row> at(LocalDateTime time, LongStream ids) {

@@ -1,0 +1,51 @@
+package io.flussnative.flink.reader;
+
+import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.bridge.LogPositions;
+import io.flussnative.flink.metrics.ReaderMetrics;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceOutput;
+
+/** A native batch, on the heap, that is being emitted row by row. */
+abstract class Chunk<T> {
+    /** Takes batches to the heap. */
+    interface Factory<T> {
+        Chunk<T> ofLog(ActiveSplit split, CArray rows, LogPositions positions);
+
+        /** For the rows of a snapshot, which a checkpoint counts. */
+        Chunk<T> ofState(ActiveSplit split, CArray rows);
+    }
+
+    final ActiveSplit split;
+    private final int size;
+    private SourceOutput<T> output;
+    private int next;
+
+    Chunk(ActiveSplit split, int size) {
+        this.split = split;
+        this.size = size;
+    }
+
+    /** Emits a row, or returns false if none is left. */
+    final boolean emitNext(ReaderOutput<T> readerOutput, ReaderMetrics metrics) {
+        if (next == size) {
+            finish();
+            return false;
+        }
+        if (output == null) {
+            output = readerOutput.createOutputForSplit(split.id());
+        }
+        boolean needsNextRow;
+        do {
+            metrics.countNativeRow();
+            needsNextRow = emit(next++, output);
+        } while (needsNextRow && next < size);
+        return true;
+    }
+
+    /** Returns whether the next row must follow at once. */
+    abstract boolean emit(int index, SourceOutput<T> output);
+
+    /** Moves the split past any offsets that hold no row. */
+    void finish() {}
+}

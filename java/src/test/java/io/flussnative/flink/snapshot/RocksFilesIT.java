@@ -1,0 +1,311 @@
+package io.flussnative.flink.snapshot;
+
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.flink.NativeFlussSource;
+import io.flussnative.flink.NativeReadException;
+import io.flussnative.flink.NativeReadRequiredException;
+import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.TestTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.Collector;
+import org.apache.fluss.client.initializer.OffsetsInitializer;
+import org.apache.fluss.flink.source.FlussSourceBuilder;
+import org.apache.fluss.flink.source.deserializer.RowDataDeserializationSchema;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.Checkpoint;
+import org.rocksdb.ChecksumType;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.IndexType;
+import org.rocksdb.LiveFileMetaData;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteOptions;
+
+/** Snapshots that FRocksDB writes here, with its own iterator as the referee. */
+class RocksFilesIT extends IntegrationTest {
+    private static final RowType DIGEST = Rows.type("total BIGINT, digest BIGINT");
+
+    /** Schema 1, and no null in a COMPACTED row. */
+    private static final byte[] VALUE_HEADER = {1, 0, 0};
+
+    @TempDir private Path directory;
+    private TestTable table;
+    private SnapshotFiles snapshot;
+
+    private interface Writes {
+        void to(RocksDB database, WriteOptions unlogged) throws RocksDBException;
+    }
+
+    @BeforeEach
+    void createATableWithASnapshot() {
+        RocksDB.loadLibrary();
+        table = table("payload BYTES").primaryKey("payload").create();
+        table.write(Row.of((Object) new byte[1]));
+        table.awaitSnapshot();
+        snapshot = new SnapshotFiles(fluss(), table);
+    }
+
+    @Test
+    void millionsOfKeysOnSeveralLevelsWithTombstones() throws Exception {
+        try (Options options = smallFiles()) {
+            options.setCompressionPerLevel(
+                    List.of(
+                            CompressionType.NO_COMPRESSION,
+                            CompressionType.SNAPPY_COMPRESSION,
+                            CompressionType.LZ4_COMPRESSION,
+                            CompressionType.ZSTD_COMPRESSION));
+            Row digest =
+                    replaceSnapshot(
+                            options,
+                            (database, unlogged) -> {
+                                writeRandomly(database, unlogged, 3_500_000);
+                                assertThat(
+                                                database.getLiveFilesMetaData().stream()
+                                                        .map(LiveFileMetaData::level)
+                                                        .distinct())
+                                        .hasSizeGreaterThan(2);
+                            });
+            assertThat(digest.<Long>getFieldAs(0)).isGreaterThan(2_000_000);
+            Job job = digestOf(digest, "4mb").start(NATIVE);
+            AtomicLong peak = new AtomicLong();
+            job.await(
+                    "the last row",
+                    () -> {
+                        peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
+                        return !job.rows().isEmpty();
+                    });
+            job.expect(List.of(digest)).assertNative();
+            assertThat(peak.get()).isBetween(1L, 4L << 20);
+        }
+    }
+
+    @ParameterizedTest(name = "format {0}, {1}, index restart interval {2}")
+    @CsvSource({
+        "5,NO_COMPRESSION,1",
+        "5,SNAPPY_COMPRESSION,16",
+        "4,LZ4_COMPRESSION,4",
+        "3,ZSTD_COMPRESSION,4",
+        "2,LZ4_COMPRESSION,1"
+    })
+    void eachKnownFormat(int version, CompressionType compression, int restartInterval)
+            throws Exception {
+        try (Options options = smallFiles();
+                BloomFilter filter = new BloomFilter(10, version == 2)) {
+            options.setCompressionType(compression)
+                    .setTableFormatConfig(
+                            new BlockBasedTableConfig()
+                                    .setFormatVersion(version)
+                                    .setIndexBlockRestartInterval(restartInterval)
+                                    .setFilterPolicy(filter));
+            Row digest =
+                    replaceSnapshot(
+                            options,
+                            (database, unlogged) -> {
+                                writeRandomly(database, unlogged, 20_000);
+                                // An open view makes one file keep several versions of a key.
+                                database.getSnapshot();
+                                writeRandomly(database, unlogged, 20_000);
+                            });
+            digestOf(digest, "64mb").startBoth().expect(List.of(digest));
+        }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @ValueSource(
+            strings = {"checksums of type 2", "index.type", "unknown flags", "Zlib", "range_del"})
+    void anythingElseIsReadByStock(String reason) throws Exception {
+        BlockBasedTableConfig format = new BlockBasedTableConfig();
+        format.setChecksumType(
+                reason.startsWith("checksums") ? ChecksumType.kxxHash : ChecksumType.kCRC32c);
+        format.setIndexType(
+                reason.equals("index.type")
+                        ? IndexType.kTwoLevelIndexSearch
+                        : IndexType.kBinarySearch);
+        if (reason.equals("unknown flags")) {
+            format.setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
+        }
+        try (Options options = smallFiles().setTableFormatConfig(format)) {
+            options.setCompressionType(
+                    reason.equals("Zlib")
+                            ? CompressionType.ZLIB_COMPRESSION
+                            : CompressionType.LZ4_COMPRESSION);
+            Row digest =
+                    replaceSnapshot(
+                            options,
+                            (database, unlogged) -> {
+                                writeRandomly(database, unlogged, 1000);
+                                if (reason.equals("range_del")) {
+                                    database.deleteRange(unlogged, key(10), key(500));
+                                }
+                            });
+            Query query = digestOf(digest, "64mb");
+            Job job = query.start(NATIVE).expect(List.of(digest));
+            assertThat(job.count("nativeRows")).isZero();
+            assertThat(job.count("fallbackSplits")).isEqualTo(1);
+            assertThat(Logs.containing("on stock code"))
+                    .singleElement()
+                    .asString()
+                    .contains(reason, ".sst");
+            assertThat(
+                            query.set("scan.native.mode", "require")
+                                    .start(NATIVE)
+                                    .awaitFailure(NativeReadRequiredException.class))
+                    .hasMessageContaining(reason);
+        }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({"missing,STORAGE", "changed,CORRUPT"})
+    void aDamagedFileFailsWithItsPath(String damage, NativeReadException.Kind kind)
+            throws IOException {
+        Path file = snapshot.firstSst();
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[5] ^= 1;
+        Files.write(file, bytes);
+        if (damage.equals("missing")) {
+            Files.delete(file);
+        }
+        NativeReadException error =
+                selectAll(table).start(NATIVE).awaitFailure(NativeReadException.class);
+        assertThat(error.kind()).isEqualTo(kind);
+        assertThat(error)
+                .hasMessageContainingAll(
+                        table.path().toString(), "bucket 0, snapshot", file.toString());
+    }
+
+    private static Options smallFiles() {
+        Options options = new Options();
+        return options.setCreateIfMissing(true)
+                .setWriteBufferSize(8 << 20)
+                .setTargetFileSizeBase(2 << 20)
+                .setMaxBytesForLevelBase(8 << 20)
+                .setMaxBytesForLevelMultiplier(3);
+    }
+
+    private static void writeRandomly(RocksDB database, WriteOptions unlogged, int count)
+            throws RocksDBException {
+        Random random = new Random(database.getLatestSequenceNumber());
+        for (int i = 0; i < count; i++) {
+            // Mostly new keys in order, which RocksDB takes quickly, and some changes to old ones.
+            boolean old = random.nextInt(5) == 0;
+            byte[] key = key(old ? random.nextInt(i + 1) : i);
+            if (old && random.nextBoolean()) {
+                database.delete(unlogged, key);
+            } else {
+                int length = 4 + random.nextInt(30);
+                ByteBuffer value = ByteBuffer.allocate(VALUE_HEADER.length + 1 + length);
+                database.put(
+                        unlogged,
+                        key,
+                        value.put(VALUE_HEADER)
+                                .put((byte) length)
+                                .putInt(random.nextInt())
+                                .array());
+            }
+        }
+    }
+
+    private static byte[] key(int number) {
+        return ByteBuffer.allocate(Integer.BYTES + number % 3).putInt(number).array();
+    }
+
+    /** Returns the count and digest of the rows that RocksDB's iterator finds in the new files. */
+    private Row replaceSnapshot(Options options, Writes writes) throws Exception {
+        Path checkpoint = directory.resolve("checkpoint");
+        try (RocksDB database = RocksDB.open(options, directory.resolve("db").toString());
+                WriteOptions unlogged = new WriteOptions();
+                Checkpoint checkpoints = Checkpoint.create(database)) {
+            unlogged.setDisableWAL(true);
+            writes.to(database, unlogged);
+            checkpoints.createCheckpoint(checkpoint.toString());
+        }
+        snapshot.replaceBy(checkpoint);
+        Digest digest = new Digest(0);
+        try (RocksDB database = RocksDB.openReadOnly(options, checkpoint.toString());
+                RocksIterator rows = database.newIterator()) {
+            for (rows.seekToFirst(); rows.isValid(); rows.next()) {
+                byte[] value = rows.value();
+                digest.add(Arrays.copyOfRange(value, VALUE_HEADER.length + 1, value.length));
+            }
+        }
+        return Row.of(digest.count, digest.hash);
+    }
+
+    private Query digestOf(Row expected, String memory) {
+        FlussSourceBuilder<RowData> source =
+                table.source(new RowDataDeserializationSchema())
+                        .setStartingOffsets(OffsetsInitializer.full());
+        Configuration options = Configuration.fromMap(Map.of("scan.native.memory", memory));
+        return Query.stream(
+                (env, side) -> {
+                    options.addAll(Configuration.fromMap(env.getConfiguration().toMap()));
+                    return env.fromSource(
+                                    side == NATIVE
+                                            ? NativeFlussSource.wrap(source.build(), options)
+                                            : source.build(),
+                                    WatermarkStrategy.noWatermarks(),
+                                    "source")
+                            .flatMap(new Digest(expected.<Long>getFieldAs(0)))
+                            .returns(InternalTypeInfo.of(DIGEST));
+                });
+    }
+
+    /** A hash of all payloads in their order. From the expected row on, each row emits it. */
+    private static final class Digest implements FlatMapFunction<RowData, RowData> {
+        private static final long serialVersionUID = 1L;
+
+        private final long expected;
+        private long count;
+        private long hash;
+
+        Digest(long expected) {
+            this.expected = expected;
+        }
+
+        void add(byte[] payload) {
+            count++;
+            hash = hash * 0x9e3779b97f4a7c15L + Arrays.hashCode(payload);
+        }
+
+        @Override
+        public void flatMap(RowData row, Collector<RowData> out) {
+            add(row.getBinary(0));
+            if (count >= expected) {
+                out.collect(GenericRowData.of(count, hash));
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package io.flussnative.flink.snapshot;
+
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.S3Fluss;
+
+class S3HistoryIT extends HistoryCases {
+    @Override
+    protected Fluss fluss() {
+        return S3Fluss.CLUSTER;
+    }
+}
