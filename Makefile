@@ -20,7 +20,7 @@ bench: bench-build
 
 bench-build:
 	@echo "Building. The first time, Cargo takes about ten minutes on two cores."
-	$(MVN) --quiet -Dmaven.test.skip package --also-make --projects flink-1.20-fluss-0.9.1,../bench/nexmark
+	$(MVN) --quiet -Dmaven.test.skip package --also-make --projects flink-1.20-fluss-0.9.1,flink-1.20-fluss-1.0.0,../bench/nexmark
 
 # javac's own lints run in every build.
 lint:
@@ -29,7 +29,7 @@ lint:
 	cargo fmt $(GENERATOR) --check
 	cargo clippy $(GENERATOR) --release --locked -- --deny warnings
 	$(MVN) spotless:check
-	shellcheck .ci/run bench/nexmark/run
+	shellcheck .ci/run bench/nexmark/run java/cluster/install-seaweedfs
 
 format:
 	cargo fmt --manifest-path native/Cargo.toml --all

@@ -101,7 +101,7 @@ impl Error {
     }
 
     /// Fluss's error code, if a server answered with this error.
-    pub(crate) fn server_code(&self) -> Option<i32> {
+    pub fn server_code(&self) -> Option<i32> {
         self.server_code
     }
 

@@ -50,8 +50,12 @@ fn throw(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
     let message = env.new_string(error.to_string())?;
     let exception = env.new_object(
         jni_str!("io/flussnative/flink/NativeReadException"),
-        jni_sig!("(Ljava/lang/String;Ljava/lang/String;)V"),
-        &[JValue::Object(&kind), JValue::Object(&message)],
+        jni_sig!("(Ljava/lang/String;Ljava/lang/String;I)V"),
+        &[
+            JValue::Object(&kind),
+            JValue::Object(&message),
+            JValue::Int(error.server_code().unwrap_or(0)),
+        ],
     )?;
     let exception = env.cast_local::<JThrowable>(exception)?;
     env.throw(exception)

@@ -8,6 +8,7 @@ use super::decoder::{Decoder, LogFormat, Records};
 use super::fetcher::{Fetched, Fetcher};
 use super::lanes::Lanes;
 use super::request::FetchCall;
+use super::start_order::StartOrder;
 use crate::batch::Batch;
 use crate::error::{Error, Result};
 use crate::reader::{Ending, Scan, Sink};
@@ -22,6 +23,7 @@ pub(crate) struct LogScan {
     pub(super) table: Arc<Table>,
     pub(super) routes: Routes,
     pub(super) call: Arc<FetchCall>,
+    pub(super) start_order: StartOrder,
     remote: RemoteScan,
     decoder: Decoder,
     lanes: Lock<Vec<Weak<Lanes>>>,
@@ -76,6 +78,7 @@ impl LogScan {
             call: Arc::new(FetchCall::new(table, scan, format, filter).await?),
             table: table.clone(),
             routes: Routes::default(),
+            start_order: StartOrder::default(),
             decoder: Decoder {
                 format,
                 schema: table.arrow_schema.clone(),

@@ -10,6 +10,7 @@ use super::bucket::{LogScan, locate};
 use super::decoder::Records;
 use super::header::Span;
 use super::lanes::Lanes;
+use super::start_order::Turn;
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reader::{Ending, Sink};
@@ -48,6 +49,8 @@ pub(super) struct Fetcher<'a> {
     pub offset: i64,
     caught_up_at: Option<Instant>,
     failed_at: Option<Instant>,
+    /// Until the first attempt has ended.
+    turn: Option<Turn>,
 }
 
 impl<'a> Fetcher<'a> {
@@ -61,6 +64,7 @@ impl<'a> Fetcher<'a> {
             offset: split.start,
             caught_up_at: None,
             failed_at: None,
+            turn: Some(scan.start_order.join()),
         }
     }
 
@@ -77,7 +81,13 @@ impl<'a> Fetcher<'a> {
             {
                 return Ok(Fetched::End(Ending::Finished));
             }
-            let error = match self.attempt().await {
+            let attempted = self.attempt().await;
+            if let Some(turn) = self.turn.take()
+                && self.scan.call.has_room_to_spare()
+            {
+                turn.take().await;
+            }
+            let error = match attempted {
                 Ok(Some(fetched)) => return Ok(fetched),
                 Ok(None) => {
                     (backoff, unexplained_since, sightings_of_a_drop) = Default::default();

@@ -8,6 +8,7 @@ mod header;
 mod lanes;
 mod request;
 mod row_payload;
+mod start_order;
 mod temporal;
 #[cfg(test)]
 pub(crate) mod testing;

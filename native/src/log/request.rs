@@ -60,6 +60,11 @@ impl FetchCall {
         })
     }
 
+    /// Whether so little is held that waiting with a reply cannot keep another from being read.
+    pub fn has_room_to_spare(&self) -> bool {
+        self.budget.held() < self.budget.capacity() / 8
+    }
+
     /// Fetches `buckets`. With a `wait`, the server may hold the request that long for new rows.
     pub async fn send(
         &self,

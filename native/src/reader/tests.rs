@@ -217,6 +217,22 @@ fn a_long_poll_that_is_never_answered_holds_up_no_other_bucket() {
 }
 
 #[test]
+fn small_backlogs_come_in_the_order_of_their_splits_whichever_is_answered_first() {
+    let server = FaultyServer::start(|request| {
+        each_bucket(request, |fetch| {
+            std::thread::sleep(Duration::from_millis(20 * (BUCKETS - fetch.bucket) as u64));
+            rows(fetch, 1)
+        })
+    });
+    let reader = open(&server);
+    (0..BUCKETS).for_each(|bucket| add(&reader, bucket, Some(1)));
+    let events = std::iter::from_fn(|| reader.wait(DEADLINE).then(|| reader.poll())?);
+    let batches = events.filter(|it| matches!(it.content, Content::Rows(..)));
+    let splits: Vec<_> = batches.map(|it| it.split).take(4).collect();
+    assert_eq!(splits, [0, 1, 2, 3]);
+}
+
+#[test]
 fn a_consumer_that_stops_stops_the_fetches_within_the_budget() {
     let server = FaultyServer::start(|request| each_bucket(request, |it| rows(it, 4000)));
     let reader = open(&server);

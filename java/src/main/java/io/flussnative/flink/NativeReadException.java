@@ -1,6 +1,7 @@
 package io.flussnative.flink;
 
 import org.apache.flink.annotation.PublicEvolving;
+import org.apache.fluss.rpc.protocol.Errors;
 
 /** A native read failed. The message names the table and, where there is one, bucket and offset. */
 @PublicEvolving
@@ -39,9 +40,12 @@ public final class NativeReadException extends RuntimeException {
 
     private final Kind kind;
 
-    /** Called by the native library. */
-    private NativeReadException(String kind, String message) {
+    /** Called by the native library. A server's error gets the cause that stock would throw. */
+    private NativeReadException(String kind, String message, int serverCode) {
         super(message);
+        if (serverCode != 0) {
+            initCause(Errors.forCode(serverCode).exception(message));
+        }
         this.kind = Kind.valueOf(kind);
     }
 

@@ -1,5 +1,6 @@
 package io.flussnative.bench;
 
+import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Figure;
@@ -7,7 +8,6 @@ import io.flussnative.bench.worker.Job;
 import io.flussnative.bench.worker.Measurement;
 import io.flussnative.bench.worker.Tally;
 import io.flussnative.bench.worker.Worker;
-import io.flussnative.cluster.FlussCluster;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -27,33 +28,43 @@ public final class Bench implements Closeable {
     }
 
     private final Options options;
-    private final FlussCluster ownCluster;
-    private final Tables tables;
-    private final Map<Side, Worker> workers = new EnumMap<>(Side.class);
+    private final Clusters clusters;
+    private final Map<String, Worker> workers = new HashMap<>();
 
     Bench(Options options) throws IOException {
         this.options = options;
         Files.createDirectories(options.out);
-        ownCluster = options.bootstrapServers == null ? startCluster() : null;
-        tables = new Tables(bootstrapServers());
+        clusters = new Clusters(options.bootstrapServers);
     }
 
     public Options options() {
         return options;
     }
 
-    public Tables tables() {
-        return tables;
+    public Clusters clusters() {
+        return clusters;
     }
 
-    /** The side's JVM, which starts on first use and then stays warm. */
-    public Worker worker(Side side) throws IOException {
-        if (!workers.containsKey(side)) {
-            Path log = options.out.resolve(side + ".log");
-            workers.put(side, new Worker(launcher(side), options.parallelism, log));
-            System.out.printf("Started the %s JVM, process %d%n", side, workers.get(side).pid());
+    public Tables tables(Dataset dataset) {
+        return clusters.tables(dataset.home());
+    }
+
+    /** The side's JVM for such jobs, which starts on first use and then stays warm. */
+    public Worker worker(Side side, Job job) throws IOException {
+        String name = side + (job.needsConnector10 ? "-1.0.0" : "");
+        if (!workers.containsKey(name)) {
+            Path log = options.out.resolve(name + ".log");
+            workers.put(name, new Worker(launcher(side, job), options.parallelism, log));
+            System.out.printf("Started the %s JVM, process %d%n", name, workers.get(name).pid());
         }
-        return workers.get(side);
+        return workers.get(name);
+    }
+
+    /** Starts the side's job, and returns at its first result row. */
+    public void begin(Side side, Job job) throws IOException {
+        // No stock 1.0.0 jar is published, but with this setting ours adds nothing to its parts.
+        job.settings.put("scan.native.mode", side == Side.NATIVE ? "auto" : "off");
+        worker(side, job).begin(job);
     }
 
     /** Warms up, then measures. The sides take turns, and each round reverses their order. */
@@ -80,7 +91,7 @@ public final class Bench implements Closeable {
 
     /** Waits for the side's job, and fails unless the right code gave the right result. */
     public Measurement finish(Side side, Job job, Tally expected) throws IOException {
-        Measurement measured = worker(side).finish();
+        Measurement measured = worker(side, job).finish();
         check(side, measured, job.sourceRows, expected);
         return measured;
     }
@@ -109,38 +120,25 @@ public final class Bench implements Closeable {
         }
     }
 
-    String bootstrapServers() {
-        return ownCluster == null ? options.bootstrapServers : ownCluster.bootstrapServers();
-    }
-
     @Override
     public void close() throws IOException {
-        try (ownCluster;
-                tables) {
+        try (clusters) {
             for (Worker worker : workers.values()) {
                 worker.close();
             }
         }
     }
 
-    private static FlussCluster startCluster() {
-        System.out.println("Starting ZooKeeper, a coordinator and a tablet server");
-        // Unlike a test, a benchmark must not wait for the servers: Fluss's defaults, and full JIT.
-        return FlussCluster.builder()
-                .jvmOption("-XX:TieredStopAtLevel=4")
-                .jvmOption("-Xms1g")
-                .jvmOption("-Xmx2g")
-                .config("log.replica.high-watermark.checkpoint-interval", "5s")
-                .start();
-    }
-
-    private List<String> launcher(Side side) throws IOException {
+    private List<String> launcher(Side side, Job job) throws IOException {
         List<String> command = new ArrayList<>(options.profiler);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(Worker.JVM_OPTIONS);
         command.addAll(options.jvmOptions);
         command.replaceAll(word -> word.replace("{side}", side.toString()));
         Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;
+        if (job.needsConnector10) {
+            connector = BuildOutput.nativeJar("1.0.0");
+        }
         command.addAll(List.of("-cp", BuildOutput.classPath(connector)));
         return command;
     }

@@ -1,5 +1,6 @@
 package io.flussnative.bench;
 
+import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Report;
 import io.flussnative.bench.scenario.Scenario;
@@ -62,13 +63,15 @@ public final class Benchmark implements Callable<Integer> {
         options.validate();
         List<String> chosen = chosen();
         try (Bench bench = new Bench(options)) {
-            for (String name : chosen) {
-                scenarios.get(name).load(bench);
-            }
             if (serve) {
+                for (String name : chosen) {
+                    scenarios.get(name).load(bench);
+                }
                 System.out.printf(
                         "Loaded. Until this process, %d, is stopped, use --events %d --bootstrap-servers %s%n",
-                        ProcessHandle.current().pid(), options.events, bench.bootstrapServers());
+                        ProcessHandle.current().pid(),
+                        options.events,
+                        bench.clusters().bootstrapServers(Dataset.Home.LOCAL_LOG));
                 Thread.currentThread().join();
             }
             measure(bench, chosen);
@@ -92,6 +95,7 @@ public final class Benchmark implements Callable<Integer> {
             String name = chosen.get(i);
             System.out.printf("%nScenario %d of %d: %s%n", i + 1, chosen.size(), name);
             Comparison result = new Comparison(name);
+            scenarios.get(name).load(bench);
             scenarios.get(name).measure(bench, result);
             report.add(result);
             // After each scenario, so that a later failure loses nothing.

@@ -1,5 +1,6 @@
 package io.flussnative.bench;
 
+import io.flussnative.cluster.S3Server;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -18,19 +19,25 @@ public final class BuildOutput {
         return target("stock/fluss-flink-1.20.jar");
     }
 
-    static Path nativeJar() {
+    static Path nativeJar(String fluss) {
         return target(
-                "../../../java/flink-1.20-fluss-0.9.1/target/fluss-flink-native-1.20-0.9.1.jar");
+                String.format(
+                        "../../../java/flink-1.20-fluss-%s/target/fluss-flink-native-1.20-%1$s.jar",
+                        fluss));
     }
 
-    /** The benchmark, Flink and one connector. */
+    /** The benchmark, Flink, one connector and Fluss's S3 plugin. */
     static String classPath(Path connector) throws IOException {
         if (!Files.isRegularFile(connector)) {
             throw new IOException("There is no connector jar " + connector + "; run 'make build'");
         }
         String libraries = Files.readString(target("classpath")).strip();
         return String.join(
-                File.pathSeparator, ownClasses().toString(), libraries, connector.toString());
+                File.pathSeparator,
+                ownClasses().toString(),
+                libraries,
+                connector.toString(),
+                S3Server.flussPlugin().toString());
     }
 
     static Path target(String name) {

@@ -58,13 +58,13 @@ public final class Options {
     Path stockJar = BuildOutput.stockJar();
 
     @Option(names = "--native-jar", paramLabel = "JAR", description = "Another native connector.")
-    Path nativeJar = BuildOutput.nativeJar();
+    Path nativeJar = BuildOutput.nativeJar("0.9.1");
 
     @Option(
             names = "--bootstrap-servers",
             paramLabel = "HOST:PORT",
             description =
-                    "Use this cluster, and its database nexmark_bench, instead of starting one.")
+                    "Keep local logs in this cluster's database nexmark_bench, instead of starting one.")
     String bootstrapServers;
 
     @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")

@@ -3,6 +3,8 @@ package io.flussnative.flink.metrics;
 import io.flussnative.flink.bridge.Activity;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -21,7 +23,8 @@ public final class ReaderMetrics {
 
     private final SourceReaderMetricGroup group;
     private final Counter recordsIn;
-    private final ScannerMetricGroup scanner;
+    private final Supplier<ScannerMetricGroup> scannerFactory;
+    @Nullable private ScannerMetricGroup scanner;
     private volatile long fetchLagMillis = -1;
     private boolean hasFetchLag;
     private long lastPollEndMillis;
@@ -36,15 +39,24 @@ public final class ReaderMetrics {
         this.ours = new NativeMetrics(group, new SimpleCounter());
         this.recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
         // Stock's own classes, so that names, scopes and types cannot drift from stock's.
-        this.scanner =
-                new ScannerMetricGroup(
-                        new ClientMetricGroup(new FlinkMetricRegistry(group), clientId), table);
+        this.scannerFactory =
+                () ->
+                        new ScannerMetricGroup(
+                                new ClientMetricGroup(new FlinkMetricRegistry(group), clientId),
+                                table);
         group.setPendingRecordsGauge(
                 () -> nativePendingRecords.getAsLong() + stockPendingRecords.getAsLong());
     }
 
     public SourceReaderMetricGroup group() {
         return group;
+    }
+
+    /** As in stock, the scanner's metrics appear only on readers that have a split. */
+    public synchronized void splitsAdded() {
+        if (scanner == null) {
+            scanner = scannerFactory.get();
+        }
     }
 
     public void countNativeRow() {
@@ -82,6 +94,9 @@ public final class ReaderMetrics {
 
     /** A poll, in stock's terms, lasts from asking for a batch to getting one or giving up. */
     public synchronized void recordPoll(long startMillis, long endMillis) {
+        if (scanner == null) {
+            return;
+        }
         scanner.recordPollStart(Math.max(startMillis, lastPollEndMillis));
         scanner.recordPollEnd(endMillis);
         lastPollEndMillis = endMillis;
@@ -93,7 +108,10 @@ public final class ReaderMetrics {
         recordPoll(now - durationMillis, now);
     }
 
-    public void record(Activity activity) {
+    public synchronized void record(Activity activity) {
+        if (scanner == null) {
+            return;
+        }
         ours.bytesHeld = activity.bytesHeld;
         long bytes = activity.fetchedBytes + activity.remoteBytes;
         ours.bytesFetched.inc(bytes);

@@ -7,6 +7,8 @@ import io.flussnative.flink.reader.stock.StockFetcher;
 import io.flussnative.flink.reader.stock.StockHistoryReader;
 import io.flussnative.flink.reader.stock.StockReader;
 import io.flussnative.flink.reader.stock.StockSplitReader;
+import java.io.IOException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -57,12 +59,28 @@ final class Feeds<T> {
     }
 
     StockFeed<T> stockRest(Consumer<ActiveSplit> onFinished) {
-        return stock(
-                () ->
-                        new StockSplitReader(
-                                scan.version.newSplitReader(
-                                        scan, stockConfig("fallback"), metrics)),
-                onFinished);
+        return stock(() -> newSplitReader("fallback"), onFinished);
+    }
+
+    /**
+     * What stock throws when it is given the split. Programs may look for that as the root cause.
+     */
+    Optional<Exception> stockRefusal(ActiveSplit split) {
+        try {
+            StockReader stock = newSplitReader("check");
+            try {
+                stock.add(split.assigned);
+            } finally {
+                stock.close();
+            }
+            return Optional.empty();
+        } catch (IOException | RuntimeException refusal) {
+            return Optional.of(refusal);
+        }
+    }
+
+    private StockReader newSplitReader(String role) {
+        return new StockSplitReader(scan.version.newSplitReader(scan, stockConfig(role), metrics));
     }
 
     private StockFeed<T> stock(Supplier<StockReader> opener, Consumer<ActiveSplit> onFinished) {

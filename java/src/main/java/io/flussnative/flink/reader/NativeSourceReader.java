@@ -1,5 +1,6 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Verdicts;
@@ -37,6 +38,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
     private final SourceReaderContext context;
     private final Verdicts verdicts;
     private final ReaderMetrics metrics;
+    private final Feeds<T> feeds;
     private final Availability availability = new Availability();
 
     /** Concurrent, because a gauge reads it. */
@@ -76,7 +78,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
                                 splits.values().stream()
                                         .mapToLong(ActiveSplit::pendingRecords)
                                         .sum());
-        Feeds<T> feeds = new Feeds<>(context, scan, metrics, availability);
+        this.feeds = new Feeds<>(context, scan, metrics, availability);
         this.stockHistory = feeds.stockHistory(this::historyFinished);
         this.stockRest = feeds.stockRest(this::finish);
         // Last, so that no failure here leaves a native reader open.
@@ -90,6 +92,20 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
     @Override
     public InputStatus pollNext(ReaderOutput<T> output) throws IOException {
+        try {
+            return poll(output);
+        } catch (NativeReadException e) {
+            if (e.kind() == NativeReadException.Kind.TABLE_GONE && e.getCause() == null) {
+                splits.values().stream()
+                        .findAny()
+                        .flatMap(feeds::stockRefusal)
+                        .ifPresent(e::initCause);
+            }
+            throw e;
+        }
+    }
+
+    private InputStatus poll(ReaderOutput<T> output) throws IOException {
         if (advance(output)) {
             return InputStatus.MORE_AVAILABLE;
         }
@@ -146,6 +162,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
     @Override
     public void addSplits(List<SourceSplitBase> added) {
+        metrics.splitsAdded();
         for (SourceSplitBase assigned : added) {
             ActiveSplit split = new ActiveSplit(assigned);
             splits.put(split.id(), split);

@@ -33,7 +33,10 @@ class MetricsIT extends IntegrationTest {
     @Test
     void everyMetricOfStockIsThere() {
         assertThat(parity.stock.metricNames()).contains(Job.BYTES_PER_REQUEST);
-        assertThat(parity.ours.metricNames()).containsAll(parity.stock.metricNames());
+        // Those of Netty's memory pool have nothing to measure here.
+        assertThat(parity.stock.metricNames())
+                .filteredOn(name -> !name.startsWith("fluss.client_netty."))
+                .isSubsetOf(parity.ours.metricNames());
     }
 
     @Test
@@ -46,7 +49,8 @@ class MetricsIT extends IntegrationTest {
         assertThat(gauges(job, "fluss.native.nativeBytesHeld")).hasSize(1);
         assertThat(job.metrics("numRecordsIn", Counter.class))
                 .extracting(Counter::getCount)
-                .containsOnly((long) ROWS);
+                .as("the source, the recorder and the sink")
+                .containsExactlyInAnyOrder((long) ROWS, (long) ROWS, 0L);
         assertThat(job.metrics("numBytesIn", Counter.class))
                 .anyMatch(bytes -> bytes.getCount() > ROWS);
         assertThat(gauges(job, "currentFetchEventTimeLag"))

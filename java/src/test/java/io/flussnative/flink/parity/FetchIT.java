@@ -3,12 +3,12 @@ package io.flussnative.flink.parity;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
-import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.bridge.Diagnostics;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import java.util.List;
@@ -70,10 +70,7 @@ class FetchIT extends IntegrationTest {
     void readingAheadStopsAtTheBudget() {
         int budget = 1 << 20;
         TestTable table = uncompressed().buckets(2).create();
-        String value = "x".repeat(1000);
-        List<Row> rows =
-                LongStream.range(0, 12_000).mapToObj(id -> Row.of(id, value)).collect(toList());
-        table.writeInBatches(200, rows);
+        List<Row> rows = table.writeInBatches(200, Rows.wide(0, 12_000));
 
         Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
 

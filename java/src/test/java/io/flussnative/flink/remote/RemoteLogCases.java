@@ -48,19 +48,11 @@ abstract class RemoteLogCases extends IntegrationTest {
     void aReaderThatFallsBehindGoesFromLocalSegmentsToRemoteOnesAndBack() {
         TestTable table = spec().create();
         List<Row> rows = new ArrayList<>(table.write(numbered(0, 10)));
-        Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
-        job.expect(rows);
-        String wide = "x".repeat(1000);
-        for (long id = 10; id < 2000; id += 10) {
-            rows.addAll(
-                    table.write(
-                            LongStream.range(id, id + 10)
-                                    .mapToObj(it -> Row.of(it, wide))
-                                    .collect(toList())));
-        }
-        awaitTieringOf(table, 1900);
+        Job job = selectAll(table.with("scan.native.memory", "1mb")).start(NATIVE);
+        job.expect(rows).hold();
+        rows.addAll(outrunASmallBudget(table));
         job.fullSpeed();
-        rows.addAll(table.write(numbered(2000, 2010)));
+        rows.addAll(table.write(numbered(10, 20)));
         assertReadRemotely(job.expectInOrder(rows));
     }
 
@@ -128,15 +120,15 @@ abstract class RemoteLogCases extends IntegrationTest {
     @Test
     void aChangelog() {
         TestTable table = spec().primaryKey("id").create();
-        List<Row> rows = new ArrayList<>(table.writeInBatches(ROWS_PER_BATCH, numbered(0, ROWS)));
+        List<Row> rows = new ArrayList<>(table.write(numbered(0, 2000)));
         table.writeInBatches(
                 ROWS_PER_BATCH,
-                LongStream.range(0, ROWS).mapToObj(id -> Row.of(id, "new")).collect(toList()));
-        for (long id = 0; id < ROWS; id++) {
+                LongStream.range(0, 2000).mapToObj(id -> Row.of(id, "new")).collect(toList()));
+        for (long id = 0; id < 2000; id++) {
             rows.add(Row.ofKind(RowKind.UPDATE_BEFORE, id, "v" + id));
             rows.add(Row.ofKind(RowKind.UPDATE_AFTER, id, "new"));
         }
-        awaitTieringOf(table, ROWS + 1);
+        awaitTieringOf(table, 2001);
         assertReadRemotely(selectAll(table.log()).startBoth().expectInOrder(rows).ours);
     }
 
@@ -154,6 +146,13 @@ abstract class RemoteLogCases extends IntegrationTest {
         table.writeInBatches(ROWS_PER_BATCH, numbered(0, ROWS));
         awaitTieringOf(table, ROWS / 2);
         return table;
+    }
+
+    /** Writes more than a reader with 1 MB can hold, and waits until most of it is only remote. */
+    List<Row> outrunASmallBudget(TestTable table) {
+        List<Row> rows = table.writeInBatches(300, Rows.wide(100, 3100));
+        awaitTieringOf(table, 2300);
+        return rows;
     }
 
     static Query from(TestTable table, long offset) {

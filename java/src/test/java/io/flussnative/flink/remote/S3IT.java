@@ -2,7 +2,6 @@ package io.flussnative.flink.remote;
 
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
-import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.S3Server;
@@ -20,7 +19,6 @@ import io.flussnative.flink.testing.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -94,16 +92,10 @@ class S3IT extends RemoteLogCases {
     @Test
     void aTokenThatExpiresInMidReadIsRenewed() {
         TestTable table = spec().create();
-        String wide = "x".repeat(200);
-        List<Row> rows =
-                table.writeInBatches(
-                        ROWS_PER_BATCH,
-                        LongStream.range(0, 20_000)
-                                .mapToObj(id -> Row.of(id, wide))
-                                .collect(toList()));
-        awaitTieringOf(table, 19_000);
+        List<Row> rows = outrunASmallBudget(table);
         Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
         job.awaitRows(1);
+        job.hold();
         Instant expiry = Instant.now().plus(S3Fluss.TOKEN_LIFETIME);
         for (Instant moment : List.of(expiry.minusSeconds(30), expiry)) {
             job.await("the token to age", () -> Instant.now().isAfter(moment));
@@ -139,15 +131,9 @@ class S3IT extends RemoteLogCases {
         String setting = "s3.user.agent.prefix";
         Query query =
                 selectAll(table.with("scan.native.memory", "1mb", "client.fs." + setting, "test"));
-        Job job = query.restarting().throttled(true).start(NATIVE).expect(rows);
-        String wide = "x".repeat(1000);
-        rows.addAll(
-                table.writeInBatches(
-                        10,
-                        LongStream.range(10, 2000)
-                                .mapToObj(id -> Row.of(id, wide))
-                                .collect(toList())));
-        awaitTieringOf(table, 1900);
+        Job job = query.restarting().start(NATIVE).expect(rows);
+        job.hold();
+        rows.addAll(outrunASmallBudget(table));
         job.fullSpeed();
         job.expectInOrder(rows);
         assertThat(Logs.containing("on stock code")).singleElement().asString().contains(setting);
@@ -157,7 +143,7 @@ class S3IT extends RemoteLogCases {
                 .isEqualTo(rows.size() - job.count("nativeRows"));
 
         job.checkpoint();
-        job.failAtNextRow(() -> rows.addAll(table.write(numbered(2000, 2010))));
+        job.failAtNextRow(() -> rows.addAll(table.write(numbered(10, 20))));
         job.expectInOrder(rows);
 
         Job required =

@@ -3,7 +3,6 @@ package io.flussnative.flink.snapshot;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
-import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeReadException;
@@ -12,6 +11,7 @@ import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
 import java.io.IOException;
@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
@@ -73,8 +72,7 @@ class BatchMergeIT extends IntegrationTest {
     void aTailPastTheCapIsTooStaleAndLeavesNoSpill(@TempDir Path spill) throws IOException {
         fluss().pauseSnapshots();
         TestTable table = keyed(1);
-        String wide = "x".repeat(1000);
-        table.write(LongStream.range(0, 2000).mapToObj(id -> Row.of(id, wide)).collect(toList()));
+        table.write(Rows.wide(0, 2000));
         String hinted =
                 table.with(
                         "scan.native.memory",

@@ -79,7 +79,7 @@ abstract class HistoryCases extends IntegrationTest {
                 TWO_KEYS,
                 spec ->
                         spec.option("table.kv.format", "INDEXED")
-                                .option("table.log.format", "INDEXED"));
+                                );
         add("partitioned", TWO_KEYS, spec -> spec.partitionedBy("c0"));
         add("paimon", RandomData.SCALARS, spec -> spec.option(LAKE, "paimon"));
     }

@@ -42,6 +42,7 @@ final class Capture {
     final AtomicBoolean failAtNextRow = new AtomicBoolean();
     final AtomicInteger starts = new AtomicInteger();
     volatile boolean throttled;
+    volatile boolean held;
 
     private final Map<Integer, List<Arrival>> bySubtask = new TreeMap<>();
     private RowType type;
@@ -147,6 +148,9 @@ final class Capture {
                 arrivals.add(new Arrival(row, fields, context.timestamp()));
             }
             if (capture.throttled) {
+                LockSupport.parkNanos(THROTTLE.toNanos());
+            }
+            while (capture.held && !Thread.currentThread().isInterrupted()) {
                 LockSupport.parkNanos(THROTTLE.toNanos());
             }
         }

@@ -86,7 +86,7 @@ public final class Job {
 
     public Job expectInOrder(List<Row> expected) {
         expect(expected);
-        assertThat(rows()).as(side + " order").isEqualTo(expected);
+        Rows.assertSameOrder(side + " rows", rows(), expected);
         return this;
     }
 
@@ -140,7 +140,13 @@ public final class Job {
         return ExceptionUtils.stringifyException(awaitFailure(Throwable.class));
     }
 
+    /** Takes at most one more row until {@link #fullSpeed}. */
+    public void hold() {
+        capture.held = true;
+    }
+
     public void fullSpeed() {
+        capture.held = false;
         capture.throttled = false;
     }
 

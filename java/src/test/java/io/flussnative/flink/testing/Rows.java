@@ -1,6 +1,7 @@
 package io.flussnative.flink.testing;
 
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -39,6 +40,12 @@ public final class Rows {
                 .collect(toList());
     }
 
+    /** The rows (id, a string of 1,000 bytes). */
+    public static List<Row> wide(long from, long to) {
+        String value = "x".repeat(1000);
+        return LongStream.range(from, to).mapToObj(id -> Row.of(id, value)).collect(toList());
+    }
+
     public static List<Row> concat(List<Row> first, List<Row> second) {
         return Stream.concat(first.stream(), second.stream()).collect(toList());
     }
@@ -70,6 +77,18 @@ public final class Rows {
         }
     }
 
+    static void assertSameOrder(String what, List<Row> actual, List<Row> expected) {
+        assertThat(actual.size()).as(what).isEqualTo(expected.size());
+        for (int i = 0; i < actual.size(); i++) {
+            if (!comparable(actual.get(i)).equals(comparable(expected.get(i)))) {
+                throw new AssertionError(
+                        String.format(
+                                "%s: row %d is %s, not %s",
+                                what, i, actual.get(i), expected.get(i)));
+            }
+        }
+    }
+
     /** The rows that remain when each of the others has been taken away once. */
     public static List<Row> minus(List<Row> rows, List<Row> others) {
         Map<Object, Integer> counts = new HashMap<>();
@@ -83,7 +102,7 @@ public final class Rows {
         return rest;
     }
 
-    /** The hash code of a {@link Row} depends on the order of its maps' entries. */
+    /** A {@link Row} itself is compared by the order of its maps' entries. */
     private static Object comparable(Object value) {
         if (value instanceof Row) {
             Row row = (Row) value;

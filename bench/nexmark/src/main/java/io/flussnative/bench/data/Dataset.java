@@ -10,6 +10,13 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 public abstract class Dataset {
     public static final String DATABASE = "nexmark_bench";
 
+    /** The kind of cluster that holds a table. */
+    public enum Home {
+        LOCAL_LOG,
+        REMOTE_LOG,
+        KV_SNAPSHOT
+    }
+
     private final String name;
     protected final long size;
     protected final int seed;
@@ -18,6 +25,10 @@ public abstract class Dataset {
         this.name = name;
         this.size = size;
         this.seed = seed;
+    }
+
+    public Home home() {
+        return Home.LOCAL_LOG;
     }
 
     /** The stored columns, as in CREATE TABLE. */

@@ -7,7 +7,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
 /** A flat log table of numbered bids: seven columns, about 170 bytes a row. */
-public final class FlatBids extends Dataset {
+public class FlatBids extends Dataset {
     public static final String COLUMNS =
             "id BIGINT, auction BIGINT, bidder BIGINT, price BIGINT, url STRING,"
                     + " `dateTime` TIMESTAMP(3), extra STRING";
@@ -16,7 +16,11 @@ public final class FlatBids extends Dataset {
     private final int rowsPerBatch;
 
     public FlatBids(long size, int seed, int buckets, int rowsPerBatch) {
-        super("bids_" + buckets + "x" + rowsPerBatch, size, seed);
+        this("bids", size, seed, buckets, rowsPerBatch);
+    }
+
+    FlatBids(String name, long size, int seed, int buckets, int rowsPerBatch) {
+        super(name + "_" + buckets + "x" + rowsPerBatch, size, seed);
         this.buckets = buckets;
         this.rowsPerBatch = rowsPerBatch;
     }

@@ -19,6 +19,7 @@ import org.apache.fluss.client.ConnectionFactory;
 import org.apache.fluss.client.FlussConnection;
 import org.apache.fluss.client.admin.Admin;
 import org.apache.fluss.client.admin.OffsetSpec;
+import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.metadata.MetadataUpdater;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.exception.FlussRuntimeException;
@@ -32,6 +33,7 @@ import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 /** Creates and loads the benchmark's tables, all in one database. */
 public final class Tables implements Closeable {
     private static final Duration LEADER_DEADLINE = Duration.ofMinutes(1);
+    private static final Duration SNAPSHOT_DEADLINE = Duration.ofMinutes(10);
     private static final int RETRY_MILLIS = 100;
 
     private final String bootstrapServers;
@@ -80,10 +82,26 @@ public final class Tables implements Closeable {
                 String.format(
                         "CREATE TABLE %s (%s) WITH %s",
                         dataset.identifier(), dataset.schema(), Sql.options(dataset.options())));
+        return writer(dataset);
+    }
+
+    public RowWriter writer(Dataset dataset) throws Exception {
         TableInfo table = info(dataset);
         Batches batches =
                 table.hasPrimaryKey() ? new KvBatches(table) : new LogBatches(table, arrowWriters);
         return new RowWriter(table, batches, awaitLeaders(table), dataset.writesPerFlush());
+    }
+
+    /** Waits until KV snapshots hold all of a dataset that has been loaded. */
+    public void awaitSnapshots(Dataset dataset) throws Exception {
+        System.out.println("Waiting for KV snapshots");
+        Instant deadline = Instant.now().plus(SNAPSHOT_DEADLINE);
+        while (rowsInSnapshots(dataset) < dataset.size()) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new IllegalStateException("No snapshot of " + dataset.table() + " was taken");
+            }
+            Thread.sleep(RETRY_MILLIS);
+        }
     }
 
     public StoredBatches sample(Dataset dataset) throws Exception {
@@ -122,6 +140,13 @@ public final class Tables implements Closeable {
                 Thread.sleep(RETRY_MILLIS);
             }
         }
+    }
+
+    private long rowsInSnapshots(Dataset dataset) throws Exception {
+        KvSnapshots snapshots = admin.getLatestKvSnapshots(path(dataset)).get();
+        return snapshots.getBucketIds().stream()
+                .mapToLong(bucket -> snapshots.getLogOffset(bucket).orElse(0))
+                .sum();
     }
 
     private long loggedRows(TableInfo table) throws Exception {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.worker.Measurement;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 
 /** The figures of one scenario. */
@@ -12,6 +13,7 @@ import java.util.Map;
 public final class Comparison {
     @JsonProperty public final String scenario;
     @JsonProperty Figure headline;
+    @JsonProperty List<Figure> alsoShown;
     @JsonProperty long rows;
     @JsonProperty Double neededZstdNanosPerRow;
     @JsonProperty Double allZstdNanosPerRow;
@@ -23,7 +25,8 @@ public final class Comparison {
         this.scenario = scenario;
     }
 
-    public void describe(Figure headline, long rows) {
+    public void describe(long rows, Figure headline, Figure... alsoShown) {
+        this.alsoShown = List.of(alsoShown);
         this.headline = headline;
         this.rows = rows;
     }
@@ -54,11 +57,13 @@ public final class Comparison {
         return samples.getOrDefault(side, Map.of()).get(figure);
     }
 
-    /** Stock's median over native's; null unless both ran. */
+    /** Stock's median over native's; null unless both ran and the latter is above zero. */
     public Double ratio(Figure figure) {
         Sample stock = sample(Side.STOCK, figure);
         Sample ours = sample(Side.NATIVE, figure);
-        return stock == null || ours == null ? null : stock.median() / ours.median();
+        return stock == null || ours == null || ours.median() <= 0
+                ? null
+                : stock.median() / ours.median();
     }
 
     @JsonProperty

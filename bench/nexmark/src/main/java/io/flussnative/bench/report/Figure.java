@@ -4,9 +4,15 @@ package io.flussnative.bench.report;
 public enum Figure {
     CPU("CPU per row", "ns"),
     TIME("first row to last", "ms"),
+    JOB_TIME("submission to last row", "ms"),
     START_UP("start-up", "ms"),
     DELAY("median delay", "ms"),
-    TAIL_DELAY("99th percentile delay", "ms");
+    TAIL_DELAY("99th percentile delay", "ms"),
+    MEMORY("peak growth outside the heap", "MB"),
+    FIRST_ROW("assignment to first row", "ms"),
+    DOWNLOADED("downloaded", "MB"),
+    READ_AHEAD("downloaded and not consumed", "MB"),
+    STILL_DOWNLOADING("downloaded late in the pause", "MB");
 
     private final String label;
     private final String unit;

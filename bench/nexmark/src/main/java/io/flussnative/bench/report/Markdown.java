@@ -44,12 +44,9 @@ final class Markdown {
     }
 
     private void comparison(Comparison result) {
-        Figure second = result.headline == Figure.DELAY ? Figure.TAIL_DELAY : Figure.TIME;
-        if (second == result.headline) {
-            second = Figure.CPU;
-        }
+
         figure(result.scenario, number(result.rows), result, result.headline);
-        figure("", "", result, second);
+        result.alsoShown.forEach(figure -> figure("", "", result, figure));
     }
 
     private void figure(String name, String rows, Comparison result, Figure figure) {

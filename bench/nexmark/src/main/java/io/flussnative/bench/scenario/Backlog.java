@@ -28,25 +28,36 @@ abstract class Backlog extends Query implements Scenario {
         return true;
     }
 
-    Figure headline() {
-        return Figure.CPU;
+    void describe(Comparison results, long rows) {
+        results.describe(rows, Figure.CPU, Figure.TIME);
+    }
+
+    /** Whether to compare it with a free source plus the decompression of the server's log. */
+    boolean hasALimit() {
+        return true;
+    }
+
+    /** Whether a reader works before its first row, so that the whole job must be counted. */
+    boolean countsStartUp() {
+        return false;
     }
 
     @Override
     public void load(Bench bench) throws Exception {
-        bench.tables().load(dataset(bench));
+        Dataset dataset = dataset(bench);
+        bench.tables(dataset).load(dataset);
     }
 
     @Override
     public void measure(Bench bench, Comparison results) throws Exception {
         Dataset dataset = dataset(bench);
-        results.describe(headline(), dataset.size());
+        describe(results, dataset.size());
         Tally expected = expected(dataset.rows());
         Job job = flussJob(bench, dataset);
         job.resultRows = expected.rows;
         bench.alternate(
                 bench.options().sides(), results, side -> run(bench, side, job, expected, results));
-        if (headline() == Figure.CPU && !bench.options().skipLimit) {
+        if (hasALimit() && !bench.options().skipLimit) {
             measureLimit(bench, dataset, results);
         }
     }
@@ -70,22 +81,33 @@ abstract class Backlog extends Query implements Scenario {
         bench.alternate(
                 List.of(Side.FREE), results, side -> run(bench, side, job, expected, results));
 
-        StoredBatches batches = bench.tables().sample(dataset);
+        StoredBatches batches = bench.tables(dataset).sample(dataset);
         results.decompression(
                 batches.decompressionNanosPerRow(this::needs),
                 batches.decompressionNanosPerRow(field -> true),
                 batches.rowsPerBatch());
     }
 
-    private static Map<Figure, Double> run(
+    private Map<Figure, Double> run(
             Bench bench, Side side, Job job, Tally expected, Comparison results) throws Exception {
-        bench.worker(side).begin(job);
+        bench.begin(side, job);
         Measurement measured = bench.finish(side, job, expected);
         results.noteLatest(side, measured);
+        if (countsStartUp()) {
+            return Map.of(
+                    Figure.CPU,
+                            (double) (measured.startUpCpuNanos + measured.cpuNanos)
+                                    / job.sourceRows,
+                    Figure.JOB_TIME, (measured.startUpNanos + measured.wallNanos) / 1e6,
+                    Figure.MEMORY, measured.peakMemoryBytes / 1e6);
+        }
         return Map.of(
-                Figure.CPU, (double) measured.cpuNanos / job.sourceRows,
-                Figure.TIME, measured.wallNanos / 1e6,
-                Figure.START_UP, measured.startUpNanos / 1e6);
+                Figure.CPU,
+                (double) measured.cpuNanos / job.sourceRows,
+                Figure.TIME,
+                measured.wallNanos / 1e6,
+                Figure.START_UP,
+                measured.startUpNanos / 1e6);
     }
 
     private static byte[] bytes(BinaryRowData row) {

@@ -17,7 +17,7 @@ abstract class FlatScan extends Backlog {
     }
 
     @Override
-    final Stream<RowData> model(Stream<RowData> rows) {
+    Stream<RowData> model(Stream<RowData> rows) {
         return rows;
     }
 }

@@ -44,11 +44,11 @@ abstract class Query {
     }
 
     /** The job that reads the whole dataset from Fluss. */
-    final Job flussJob(Bench bench, Dataset dataset) {
+    Job flussJob(Bench bench, Dataset dataset) {
         Map<String, String> options = new HashMap<>(scanOptions());
         options.putAll(bench.options().tableOptions);
         String hint = options.isEmpty() ? "" : " /*+ OPTIONS" + Sql.options(options) + " */";
-        Job job = job(bench, bench.tables().createCatalog(), dataset.identifier() + hint);
+        Job job = job(bench, bench.tables(dataset).createCatalog(), dataset.identifier() + hint);
         job.sourceRows = dataset.size();
         return job;
     }

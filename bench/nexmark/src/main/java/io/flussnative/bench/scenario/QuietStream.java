@@ -46,7 +46,7 @@ final class QuietStream extends FlatScan {
 
     @Override
     public void measure(Bench bench, Comparison results) throws Exception {
-        results.describe(Figure.DELAY, ROWS);
+        results.describe(ROWS, Figure.DELAY, Figure.TAIL_DELAY);
         bench.alternate(bench.options().sides(), results, side -> run(bench, side));
     }
 
@@ -61,9 +61,9 @@ final class QuietStream extends FlatScan {
         job.recordArrivals = true;
 
         // The first row only shows that the job is up.
-        RowWriter writer = bench.tables().recreate(dataset);
+        RowWriter writer = bench.tables(dataset).recreate(dataset);
         writer.write(rows.get(0));
-        bench.worker(side).begin(job);
+        bench.begin(side, job);
         SplittableRandom pauses = new SplittableRandom(bench.options().seed);
         long[] writtenMicros = new long[ROWS];
         for (int i = 1; i < ROWS; i++) {

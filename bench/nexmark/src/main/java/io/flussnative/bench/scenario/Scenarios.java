@@ -21,6 +21,11 @@ public final class Scenarios {
         all.put(
                 "quiet-short-wait",
                 new QuietStream(Map.of("client.scanner.log.fetch.wait-max-time", "5ms")));
+        all.put("remote-replay", new RemoteReplay());
+        all.put("remote-glimpse", new RemoteGlimpse());
+        all.put("remote-pause", new RemotePause());
+        all.put("bootstrap", new Bootstrap());
+        all.put("batch-merge", new BatchMerge());
         return Collections.unmodifiableMap(all);
     }
 }

@@ -2,6 +2,7 @@ package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Events;
+import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Figure;
 
 /** Nexmark q0 where one bucket has a long backlog and the others soon have none. */
@@ -12,7 +13,12 @@ final class UnevenBacklog extends PassThrough {
     }
 
     @Override
-    Figure headline() {
-        return Figure.TIME;
+    void describe(Comparison results, long rows) {
+        results.describe(rows, Figure.TIME, Figure.CPU);
+    }
+
+    @Override
+    boolean hasALimit() {
+        return false;
     }
 }

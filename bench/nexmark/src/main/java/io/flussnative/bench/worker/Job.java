@@ -19,6 +19,14 @@ public final class Job {
 
     public long resultRows;
 
+    /** Whether the sink blocks after its last row, and for how long the job then goes on. */
+    public boolean blocksAtTheEnd;
+
+    public long holdMillis;
+
+    /** Whether only the jars with Fluss's 1.0.0 connector can run it. */
+    public boolean needsConnector10;
+
     /** Whether the sink notes when each row arrives. */
     public boolean recordArrivals;
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.JobID;
@@ -45,14 +46,13 @@ final class JobRunner {
     }
 
     Measurement run(Job job, Runnable onFirstRow) throws Exception {
-        Run run = Run.begin(job);
         JobGraph graph =
                 plans.computeIfAbsent(
                         List.of(job.settings, job.definitions, job.insert, job.sourceRows),
                         unused -> plan(job));
         graph.setJobID(new JobID());
         awaitQuiet();
-
+        Run run = Run.begin(job);
         Clocks submitted = new Clocks();
         flink.submitJob(graph).get();
         CompletableFuture<JobResult> end = flink.requestJobResult(graph.getJobID());
@@ -69,8 +69,19 @@ final class JobRunner {
         measured.wallNanos = last.wallNanos - first.wallNanos;
         measured.cpuNanos = last.cpuNanos - first.cpuNanos;
 
-        // Rows too many get the time to show. A bounded job has ended and refuses the cancel.
-        awaitQuiet();
+        measured.startUpCpuNanos = first.cpuNanos - submitted.cpuNanos;
+        measured.firstRowNanos =
+                first.wallNanos
+                        - Objects.requireNonNullElse(run.firstSplit.get(), submitted).wallNanos;
+        measured.peakMemoryBytes = run.memory.growthBytes();
+
+        if (job.blocksAtTheEnd) {
+            Thread.sleep(job.holdMillis);
+        } else {
+            // Rows too many get the time to show.
+            awaitQuiet();
+        }
+        // A bounded job has ended and refuses the cancel.
         flink.cancelJob(graph.getJobID());
         end.get();
         measured.result = run.tally();
@@ -84,6 +95,8 @@ final class JobRunner {
     }
 
     private static JobGraph plan(Job job) {
+        // The free source looks its job up while it is planned.
+        Run.begin(job);
         StreamExecutionEnvironment env =
                 new StreamExecutionEnvironment(Configuration.fromMap(job.settings));
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
@@ -107,6 +120,7 @@ final class JobRunner {
             } else if (System.nanoTime() - lastProgress > STALL_LIMIT.toNanos()) {
                 throw incomplete("stalled", run);
             }
+            run.memory.sampleIfDue();
             Thread.sleep(POLL_MILLIS);
         }
     }

@@ -14,7 +14,18 @@ public final class Measurement {
     /** The whole process's CPU in that time. */
     public long cpuNanos;
 
-    /** The same by thread name, where the system tells. */
+    /** The whole process's CPU before the first result row. */
+    public long startUpCpuNanos;
+
+    /** From the assignment of the first split to the first result row, on the 0.9.1 connector. */
+    public long firstRowNanos;
+
+    /**
+     * The most by which the process's memory exceeded that before the job, where the system tells.
+     */
+    public long peakMemoryBytes;
+
+    /** The CPU from first row to last by thread name, where the system tells. */
     public Map<String, Long> cpuNanosByThread;
 
     public long sourceRows;

@@ -10,6 +10,8 @@ final class Run {
 
     final Job job;
     final AtomicReference<Clocks> firstRow = new AtomicReference<>();
+    final AtomicReference<Clocks> firstSplit = new AtomicReference<>();
+    final PeakMemory memory = new PeakMemory();
     final List<TallySink> sinks = new CopyOnWriteArrayList<>();
     final List<String> firstRows = new CopyOnWriteArrayList<>();
     final List<Long> arrivalMicros = new CopyOnWriteArrayList<>();

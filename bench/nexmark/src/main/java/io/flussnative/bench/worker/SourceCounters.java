@@ -31,6 +31,10 @@ public final class SourceCounters implements MetricReporter, MetricReporterFacto
     @Override
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
         String operator = group.getAllVariables().getOrDefault("<operator_name>", "");
+        // Both connectors register this gauge when they are given a split.
+        if (name.equals("currentOffset")) {
+            Run.current().firstSplit.compareAndSet(null, new Clocks());
+        }
         if (metric instanceof Counter && operator.startsWith("Source: ")) {
             COUNTERS.computeIfAbsent(name, unused -> new CopyOnWriteArrayList<>())
                     .add((Counter) metric);

@@ -20,6 +20,7 @@ final class TallySink
     private transient RowHasher hasher;
     private transient Run run;
     private transient long rowsToNote;
+    private transient long blockingRow;
 
     TallySink(RowType type) {
         this.type = type;
@@ -30,11 +31,12 @@ final class TallySink
         hasher = new RowHasher(type);
         run = Run.current();
         rowsToNote = run.job.recordArrivals ? Long.MAX_VALUE : ROWS_SHOWN;
+        blockingRow = run.job.blocksAtTheEnd ? run.job.resultRows : -1;
         run.sinks.add(this);
     }
 
     @Override
-    public void invoke(RowData row, Context context) {
+    public void invoke(RowData row, Context context) throws InterruptedException {
         long seen = rows.getPlain();
         if (seen < rowsToNote) {
             note(row);
@@ -42,6 +44,9 @@ final class TallySink
         checksum += hasher.hash(row);
         // Publishes the checksum too, without the cost of a fence.
         rows.setRelease(seen + 1);
+        if (seen + 1 == blockingRow) {
+            Thread.sleep(Long.MAX_VALUE);
+        }
     }
 
     void addTo(Tally tally) {

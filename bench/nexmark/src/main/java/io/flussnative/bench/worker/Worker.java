@@ -21,6 +21,8 @@ public final class Worker implements Closeable {
             List.of(
                     "-Xms1g",
                     "-Xmx1g",
+                    // So that any growth of the process is outside the heap.
+                    "-XX:+AlwaysPreTouch",
                     "--add-opens=java.base/java.lang=ALL-UNNAMED",
                     "--add-opens=java.base/java.nio=ALL-UNNAMED",
                     "--add-opens=java.base/java.util=ALL-UNNAMED",
