@@ -82,6 +82,22 @@
                   <artifactId>slf4j-simple</artifactId>
                   <version>${slf4j.version}</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.fluss</groupId>
+                  <artifactId>fluss-lake-paimon</artifactId>
+                  <version>${fluss.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.paimon</groupId>
+                  <artifactId>paimon-flink-1.20</artifactId>
+                  <version>1.3.1</version>
+                </artifactItem>
+                <!-- Paimon finds the rest of Hadoop, in this version, in fluss-fs-s3. -->
+                <artifactItem>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-hdfs-client</artifactId>
+                  <version>3.3.4</version>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -19,6 +19,7 @@
 
   <properties>
     <shared.sources>${project.basedir}/../src</shared.sources>
+    <plugin.jars>${project.basedir}/../cluster/target/server</plugin.jars>
     <test.tags>every-jar</test.tags>
   </properties>
 
@@ -211,7 +212,9 @@
             <exclude>org.roaringbitmap:*</exclude>
           </classpathDependencyExcludes>
           <!-- Stock's S3 plugin, which a user would put in Flink's lib folder. -->
-          <additionalClasspathElements>${project.basedir}/../cluster/target/server/fluss-fs-s3.jar</additionalClasspathElements>
+          <additionalClasspathElements>
+            <element>${plugin.jars}/fluss-fs-s3.jar</element>
+          </additionalClasspathElements>
         </configuration>
       </plugin>
     </plugins>

@@ -1,5 +1,7 @@
 //! Arrow arrays, taken apart once per batch so that writing a value needs no downcast.
 
+use std::ops::Range;
+
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{
@@ -121,10 +123,51 @@ impl<'a> Column<'a> {
         Some(Self { nulls, values })
     }
 
+    /// At least as many bytes as the values in `range` take in Flink's layout.
+    pub fn size_bound(&self, range: Range<usize>) -> usize {
+        let items = |offsets: &[i32]| offsets[range.start] as usize..offsets[range.end] as usize;
+        let (count, slots) = (range.len(), 8 * range.len());
+        slots
+            + match &self.values {
+                Values::Bytes { offsets, .. } => items(offsets).len() + 7 * count,
+                Values::WideDecimals(_) | Values::WideTimestamps { .. } => 16 * count,
+                Values::Arrays { offsets, elements } => {
+                    16 * count + with_null_bits(elements.size_bound(items(offsets)))
+                }
+                Values::Maps {
+                    offsets,
+                    keys,
+                    values,
+                } => {
+                    40 * count
+                        + with_null_bits(
+                            keys.size_bound(items(offsets)) + values.size_bound(items(offsets)),
+                        )
+                }
+                Values::Rows(fields) => rows_size_bound(fields, range),
+                _ => 0,
+            }
+    }
+
     #[inline(always)]
     pub fn is_null(&self, index: usize) -> bool {
         self.nulls.is_some_and(|nulls| nulls.is_null(index))
     }
+}
+
+pub(crate) fn rows_size_bound(fields: &[Column<'_>], range: Range<usize>) -> usize {
+    let values: usize = fields.iter().map(|it| it.size_bound(range.clone())).sum();
+    16 * range.len() + with_null_bits(values)
+}
+
+/// A null bit is at most a 64th of its slot.
+fn with_null_bits(size: usize) -> usize {
+    size + size / 64
+}
+
+#[inline(always)]
+pub(crate) fn range_at(offsets: &[i32], index: usize) -> Range<usize> {
+    offsets[index] as usize..offsets[index + 1] as usize
 }
 
 /// The values of a primitive array, seen as `B` of the same width.

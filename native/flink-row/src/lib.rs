@@ -3,6 +3,8 @@
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 
 mod column;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::sync::Arc;
@@ -12,12 +14,11 @@ use arrow::buffer::{Buffer, OffsetBuffer};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use fluss_reader::{Batch, Error, ErrorKind, NamedType, Result, Shaper, change};
 
-use crate::column::Column;
+use crate::column::{Column, rows_size_bound};
+use crate::writer::{Encoded, encode_rows};
 
 /// Java takes each batch to its heap as one array, which must stay below G1's humongous size.
-const BATCH_BYTES: usize = 256 * 1024;
-/// Room for the row that crosses that size.
-const SLACK_BYTES: usize = 16 * 1024;
+const BATCH_BYTES: usize = 384 * 1024;
 
 /// Reshapes batches into one binary column, with a Flink row in each value.
 pub struct FlinkRows {
@@ -37,23 +38,33 @@ impl FlinkRows {
 
     fn encode_leading_rows(&self, batch: &Batch) -> Result<BinaryArray> {
         let fields = Column::bind_all(&self.columns, batch.rows.columns())?;
-        let mut bytes = Vec::with_capacity(BATCH_BYTES + SLACK_BYTES);
-        let mut ends = vec![0];
-        for row in 0..batch.rows.num_rows() {
-            writer::write_row(&fields, row, row_kind(batch.change_type(row)), &mut bytes);
-            let too_large = |_| Error::new(ErrorKind::Unsupported, "a row is larger than 2 GiB");
-            ends.push(i32::try_from(bytes.len()).map_err(too_large)?);
-            if bytes.len() >= BATCH_BYTES && !batch.opens_update(row) {
-                break;
-            }
+        let indexes: Vec<_> = (0..leading_row_count(&fields, batch)).collect();
+        let Encoded { mut bytes, bounds } = encode_rows(&fields, &indexes);
+        if i32::try_from(bytes.len()).is_err() {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "a row is larger than 2 GiB",
+            ));
         }
-        if bytes.len() < BATCH_BYTES / 4 {
-            // A few rows should not take a full batch's share of the budget.
-            bytes.shrink_to_fit();
+        for row in indexes {
+            bytes[bounds[row]] = row_kind(batch.change_type(row));
         }
-        let offsets = OffsetBuffer::new(ends.into());
+        let offsets = OffsetBuffer::new(bounds.iter().map(|it| *it as i32).collect());
         BinaryArray::try_new(offsets, Buffer::from_vec(bytes), None).map_err(Error::internal)
     }
+}
+
+/// As many rows as surely fit a batch, but at least one, and never half an update.
+fn leading_row_count(fields: &[Column<'_>], batch: &Batch) -> usize {
+    let all = batch.rows.num_rows();
+    let mut count = all;
+    while count > 1 {
+        match rows_size_bound(fields, 0..count).div_ceil(BATCH_BYTES) {
+            ..=1 => break,
+            parts => count = count.div_ceil(parts),
+        }
+    }
+    all.min(count + usize::from(batch.opens_update(count.saturating_sub(1))))
 }
 
 impl Shaper for FlinkRows {

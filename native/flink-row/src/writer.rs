@@ -1,4 +1,4 @@
-//! Flink's binary layouts.
+//! Flink's binary layouts, written a column at a time so that each loop handles one type.
 //!
 //! A row is a header (its kind, then null bits), an eight-byte slot for each field, and the values
 //! that do not fit a slot. An array is its length, null bits, slots of the element's width, and such
@@ -7,147 +7,258 @@
 
 use std::ops::Range;
 
-use crate::column::{Column, Values};
+use crate::column::{Column, Values, range_at};
 
 const WORD: usize = 8;
 const ROW_KIND_BITS: usize = 8;
 const WIDE_DECIMAL_BYTES: usize = 16;
 
-pub(crate) fn write_row(fields: &[Column<'_>], row: usize, kind: u8, out: &mut Vec<u8>) {
-    let start = out.len();
-    let first_slot = start + (fields.len() + ROW_KIND_BITS).div_ceil(64) * WORD;
-    out.resize(first_slot + fields.len() * WORD, 0);
-    out[start] = kind;
-    for (position, field) in fields.iter().enumerate() {
-        if field.is_null(row) {
-            set_bit(out, start, ROW_KIND_BITS + position);
-        } else {
-            let slot = write_value(&field.values, row, start, out).to_le_bytes();
-            let at = first_slot + position * WORD;
-            out[at..at + WORD].copy_from_slice(&slot);
+/// Rows, arrays or maps, one after another.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub bytes: Vec<u8>,
+    /// Where each starts, and where the last one ends.
+    pub bounds: Vec<usize>,
+}
+
+/// Where one value goes.
+struct Place {
+    container: usize,
+    /// Counted in bits from the start of the buffer.
+    null_bit: usize,
+    slot: usize,
+}
+
+impl Encoded {
+    /// Zeros, with room for containers of these sizes.
+    fn sized(sizes: impl IntoIterator<Item = usize>) -> Self {
+        let mut end = 0;
+        let ends = sizes.into_iter().map(|size| {
+            end += size;
+            end
+        });
+        Self {
+            bounds: [0].into_iter().chain(ends).collect(),
+            bytes: vec![0; end],
         }
+    }
+
+    fn get(&self, position: usize) -> &[u8] {
+        &self.bytes[self.bounds[position]..self.bounds[position + 1]]
     }
 }
 
-fn write_array(elements: &Column<'_>, range: Range<usize>, out: &mut Vec<u8>) {
+/// The rows at `indexes`, all of the kind INSERT.
+pub(crate) fn encode_rows(fields: &[Column<'_>], indexes: &[usize]) -> Encoded {
+    let first_slot = (fields.len() + ROW_KIND_BITS).div_ceil(64) * WORD;
+    let fixed = first_slot + fields.len() * WORD;
+    let fields: Vec<_> = fields.iter().map(|it| Picked::new(it, indexes)).collect();
+    let mut sizes = vec![fixed; indexes.len()];
+    for field in &fields {
+        field.add_sizes(&mut sizes);
+    }
+    let mut rows = Encoded::sized(sizes);
+    let mut free: Vec<_> = rows.bounds.iter().map(|start| start + fixed).collect();
+    for (position, field) in fields.iter().enumerate() {
+        let places = rows.bounds.iter().map(|start| Place {
+            container: *start,
+            null_bit: start * 8 + ROW_KIND_BITS + position,
+            slot: start + first_slot + position * WORD,
+        });
+        field.write(places.zip(&mut free), &mut rows.bytes);
+    }
+    rows
+}
+
+fn encode_arrays(elements: &Column<'_>, arrays: &[Range<usize>]) -> Encoded {
     let width = match elements.values {
         Values::Booleans(_) | Values::Width1(_) => 1,
         Values::Width2(_) => 2,
         Values::Width4(_) => 4,
         _ => WORD,
     };
-    let (start, count) = (out.len(), range.len());
-    let header = 4 + count.div_ceil(32) * 4;
-    out.resize(start + (header + count * width).next_multiple_of(WORD), 0);
-    out[start..start + 4].copy_from_slice(&(count as u32).to_le_bytes());
-    for (position, index) in range.enumerate() {
-        if elements.is_null(index) {
-            set_bit(out, start + 4, position);
-        } else {
-            let slot = write_value(&elements.values, index, start, out).to_le_bytes();
-            let at = start + header + position * width;
-            out[at..at + width].copy_from_slice(&slot[..width]);
+    let first_slot = |count: usize| 4 + count.div_ceil(32) * 4;
+    let fixed = |count| (first_slot(count) + count * width).next_multiple_of(WORD);
+    let indexes: Vec<_> = arrays.iter().cloned().flatten().collect();
+    let elements = Picked::new(elements, &indexes);
+    let mut sizes = vec![0; indexes.len()];
+    elements.add_sizes(&mut sizes);
+    let mut sizes_left = sizes.iter();
+    let size = |it: &Range<_>| fixed(it.len()) + sizes_left.by_ref().take(it.len()).sum::<usize>();
+    let mut encoded = Encoded::sized(arrays.iter().map(size));
+
+    let (mut places, mut free) = (Vec::with_capacity(sizes.len()), Vec::new());
+    for (array, start) in arrays.iter().zip(&encoded.bounds) {
+        let (count, mut end) = (array.len(), start + fixed(array.len()));
+        encoded.bytes[*start..][..4].copy_from_slice(&(count as u32).to_le_bytes());
+        for position in 0..count {
+            free.push(end);
+            end += sizes[places.len()];
+            places.push(Place {
+                container: *start,
+                null_bit: (start + 4) * 8 + position,
+                slot: start + first_slot(count) + position * width,
+            });
+        }
+    }
+    elements.write(places.into_iter().zip(&mut free), &mut encoded.bytes);
+    encoded
+}
+
+/// A map is the size of its key array, that array, and its value array.
+fn encode_maps(keys: &Column<'_>, values: &Column<'_>, maps: &[Range<usize>]) -> Encoded {
+    let (keys, values) = (encode_arrays(keys, maps), encode_arrays(values, maps));
+    let mut encoded = Encoded::sized([]);
+    for position in 0..maps.len() {
+        let (keys, values) = (keys.get(position), values.get(position));
+        for part in [&(keys.len() as u32).to_le_bytes(), keys, values] {
+            encoded.bytes.extend_from_slice(part);
+        }
+        encoded.bounds.push(encoded.bytes.len());
+    }
+    encoded
+}
+
+/// Some values of a column.
+struct Picked<'a> {
+    column: &'a Column<'a>,
+    indexes: &'a [usize],
+    /// Those that are not null, if the column's type is nested.
+    nested: Encoded,
+}
+
+impl<'a> Picked<'a> {
+    fn new(column: &'a Column<'a>, indexes: &'a [usize]) -> Self {
+        let present = || indexes.iter().copied().filter(|it| !column.is_null(*it));
+        let ranges = |offsets| -> Vec<_> { present().map(|it| range_at(offsets, it)).collect() };
+        let nested = match &column.values {
+            Values::Rows(fields) => encode_rows(fields, &present().collect::<Vec<_>>()),
+            Values::Arrays { offsets, elements } => encode_arrays(elements, &ranges(offsets)),
+            Values::Maps {
+                offsets,
+                keys,
+                values,
+            } => encode_maps(keys, values, &ranges(offsets)),
+            _ => Encoded::default(),
+        };
+        Self {
+            column,
+            indexes,
+            nested,
+        }
+    }
+
+    /// Adds the room that each value needs beside its slot.
+    fn add_sizes(&self, sizes: &mut [usize]) {
+        let present = self.indexes.iter().zip(sizes);
+        let present = present.filter(|(index, _)| !self.column.is_null(**index));
+        match &self.column.values {
+            Values::Bytes { offsets, .. } => present.for_each(|(index, size)| {
+                let length = range_at(offsets, *index).len();
+                *size += usize::from(length >= WORD) * padded(length);
+            }),
+            Values::WideDecimals(_) => present.for_each(|(_, size)| *size += WIDE_DECIMAL_BYTES),
+            Values::WideTimestamps { .. } => present.for_each(|(_, size)| *size += WORD),
+            _ => (self.nested.bounds.windows(2).zip(present))
+                .for_each(|(bounds, (_, size))| *size += padded(bounds[1] - bounds[0])),
+        }
+    }
+
+    /// Each place comes with the first free byte of its container, which this moves on.
+    fn write<'p>(&self, places: impl Iterator<Item = (Place, &'p mut usize)>, out: &mut [u8]) {
+        match &self.column.values {
+            Values::Booleans(bits) => self.each(places, out, |at, _| [bits.value(at).into()]),
+            Values::Width1(values) => self.each(places, out, |at, _| [values[at]]),
+            Values::Width2(values) => self.each(places, out, |at, _| values[at].to_le_bytes()),
+            Values::Width4(values) => self.each(places, out, |at, _| values[at].to_le_bytes()),
+            Values::Width8(values) => self.each(places, out, |at, _| values[at].to_le_bytes()),
+            Values::CompactDecimals(unscaled) => {
+                self.each(places, out, |at, _| (unscaled[at] as u64).to_le_bytes());
+            }
+            Values::Bytes { offsets, bytes } => {
+                self.each(places, out, |at, room| match range_at(offsets, at) {
+                    range if range.len() < WORD => inline_slot(bytes, range),
+                    range => room.put(&bytes[range.clone()], range.len()),
+                })
+            }
+            Values::WideDecimals(unscaled) => self.each(places, out, |at, room| {
+                // The shortest big-endian two's complement, as `BigInteger.toByteArray` gives it.
+                let value = unscaled[at];
+                let spare = ((value ^ (value >> 127)).leading_zeros() as usize - 1) / 8;
+                let bytes = (value << (8 * spare)).to_be_bytes();
+                room.put(&bytes, WIDE_DECIMAL_BYTES - spare)
+            }),
+            Values::WideTimestamps { millis, nanos } => self.each(places, out, |at, room| {
+                room.put(&millis[at].to_le_bytes(), nanos[at] as usize)
+            }),
+            Values::Arrays { .. } | Values::Maps { .. } | Values::Rows(_) => {
+                let mut positions = 0..;
+                self.each(places, out, |_, room| {
+                    let value = self.nested.get(positions.next().unwrap_or(0));
+                    room.put(value, value.len())
+                });
+            }
+        }
+    }
+
+    /// Sets the null bit of each value, or fills its slot with what `slot_of` its index returns.
+    #[inline(always)]
+    fn each<'p, const WIDTH: usize>(
+        &self,
+        places: impl Iterator<Item = (Place, &'p mut usize)>,
+        out: &mut [u8],
+        mut slot_of: impl FnMut(usize, Room<'_>) -> [u8; WIDTH],
+    ) {
+        let nulls = self.column.nulls;
+        for (index, (place, free)) in self.indexes.iter().zip(places) {
+            if nulls.is_some_and(|nulls| nulls.is_null(*index)) {
+                out[place.null_bit / 8] |= 1 << (place.null_bit % 8);
+            } else {
+                let container = place.container;
+                let slot = slot_of(
+                    *index,
+                    Room {
+                        out,
+                        container,
+                        free,
+                    },
+                );
+                out[place.slot..][..WIDTH].copy_from_slice(&slot);
+            }
         }
     }
 }
 
-/// Returns the slot of one value, after appending whatever the slot cannot hold.
-/// `container` is where the enclosing row or array starts.
-#[inline(always)]
-fn write_value(values: &Values<'_>, index: usize, container: usize, out: &mut Vec<u8>) -> u64 {
-    let start = out.len();
-    let low_half = match values {
-        Values::Booleans(bits) => return bits.value(index).into(),
-        Values::Width1(values) => return values[index].into(),
-        Values::Width2(values) => return values[index].into(),
-        Values::Width4(values) => return values[index].into(),
-        Values::Width8(values) => return values[index],
-        Values::CompactDecimals(unscaled) => return unscaled[index] as u64,
-        Values::Bytes { offsets, bytes } => {
-            let range = range_at(offsets, index);
-            if range.len() < WORD {
-                return inline_slot(bytes, range);
-            }
-            append_padded(&bytes[range.clone()], out);
-            range.len()
-        }
-        Values::WideDecimals(unscaled) => append_wide_decimal(unscaled[index], out),
-        Values::WideTimestamps { millis, nanos } => {
-            out.extend_from_slice(&millis[index].to_le_bytes());
-            nanos[index] as usize
-        }
-        Values::Arrays { offsets, elements } => {
-            write_array(elements, range_at(offsets, index), out);
-            out.len() - start
-        }
-        Values::Maps {
-            offsets,
-            keys,
-            values,
-        } => append_map(keys, values, range_at(offsets, index), out),
-        Values::Rows(fields) => {
-            write_row(fields, index, 0, out);
-            out.len() - start
-        }
-    };
-    ((start - container) as u64) << 32 | low_half as u64
+/// The part of a container that takes what a slot cannot hold.
+struct Room<'a> {
+    out: &'a mut [u8],
+    container: usize,
+    free: &'a mut usize,
+}
+
+impl Room<'_> {
+    /// Returns the slot that points at `value`.
+    #[inline(always)]
+    fn put(self, value: &[u8], low_half: usize) -> [u8; WORD] {
+        let start = *self.free;
+        self.out[start..][..value.len()].copy_from_slice(value);
+        *self.free += padded(value.len());
+        (((start - self.container) as u64) << 32 | low_half as u64).to_le_bytes()
+    }
 }
 
 /// Up to seven bytes live in the slot itself, under a top byte with a mark and their length.
 #[inline(always)]
-fn inline_slot(bytes: &[u8], range: Range<usize>) -> u64 {
+fn inline_slot(bytes: &[u8], range: Range<usize>) -> [u8; WORD] {
     let length = range.len();
     let content = match bytes[range.start..].first_chunk::<WORD>() {
         Some(word) => u64::from_le_bytes(*word) & ((1 << (8 * length)) - 1),
         None => (bytes[range].iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte)),
     };
-    (0x80 | length as u64) << 56 | content
+    ((0x80 | length as u64) << 56 | content).to_le_bytes()
 }
 
 #[inline(always)]
-fn append_padded(value: &[u8], out: &mut Vec<u8>) {
-    let end = out.len() + value.len().next_multiple_of(WORD);
-    out.extend_from_slice(value);
-    out.extend_from_slice(&[0; WORD]);
-    out.truncate(end);
-}
-
-/// Appends the shortest big-endian two's complement, as `BigInteger.toByteArray` gives it.
-fn append_wide_decimal(unscaled: i128, out: &mut Vec<u8>) -> usize {
-    let sign_bits = if unscaled < 0 {
-        unscaled.leading_ones()
-    } else {
-        unscaled.leading_zeros()
-    };
-    let redundant_bytes = (sign_bits as usize - 1) / 8;
-    out.extend_from_slice(&(unscaled << (8 * redundant_bytes)).to_be_bytes());
-    WIDE_DECIMAL_BYTES - redundant_bytes
-}
-
-/// A map is the size of its key array, that array, and its value array.
-fn append_map(
-    keys: &Column<'_>,
-    values: &Column<'_>,
-    range: Range<usize>,
-    out: &mut Vec<u8>,
-) -> usize {
-    let start = out.len();
-    out.extend_from_slice(&[0; 4]);
-    write_array(keys, range.clone(), out);
-    let key_bytes = (out.len() - start - 4) as u32;
-    out[start..start + 4].copy_from_slice(&key_bytes.to_le_bytes());
-    write_array(values, range, out);
-    let size = out.len() - start;
-    out.resize(start + size.next_multiple_of(WORD), 0);
-    size
-}
-
-#[inline(always)]
-fn range_at(offsets: &[i32], index: usize) -> Range<usize> {
-    offsets[index] as usize..offsets[index + 1] as usize
-}
-
-#[inline(always)]
-fn set_bit(out: &mut [u8], start: usize, bit: usize) {
-    out[start + bit / 8] |= 1 << (bit % 8);
+fn padded(length: usize) -> usize {
+    (length + WORD - 1) & !(WORD - 1)
 }

@@ -108,6 +108,19 @@ public final class ClusterBuilder {
                 .config("s3.assumed.role.sts.endpoint", s3.endpoint());
     }
 
+    /** Lets tables be tiered to a Paimon warehouse in this folder. */
+    public ClusterBuilder paimonLake(Path warehouse) {
+        return plugin(
+                        "paimon",
+                        ServerJars.bundled("fluss-lake-paimon.jar"),
+                        ServerJars.bundled("paimon-flink-1.20.jar"),
+                        ServerJars.bundled("hadoop-hdfs-client.jar"),
+                        S3Server.flussPlugin())
+                .config("datalake.format", "paimon")
+                .config("datalake.paimon.metastore", "filesystem")
+                .config("datalake.paimon.warehouse", warehouse.toString());
+    }
+
     /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */
     public ClusterBuilder jvmOption(String option) {
         jvmOptions.add(option);

@@ -74,12 +74,7 @@ abstract class HistoryCases extends IntegrationTest {
 
     private void addHistoriesOfEachLayout() {
         add("default", List.of("BIGINT", "DATE"), spec -> spec);
-        add(
-                "indexed",
-                TWO_KEYS,
-                spec ->
-                        spec.option("table.kv.format", "INDEXED")
-                                );
+        add("indexed", TWO_KEYS, spec -> spec.option("table.kv.format", "INDEXED"));
         add("partitioned", TWO_KEYS, spec -> spec.partitionedBy("c0"));
         add("paimon", RandomData.SCALARS, spec -> spec.option(LAKE, "paimon"));
     }

@@ -1,0 +1,63 @@
+//! How batches are cut. The Java tests hold the bytes to those of Flink's own writer.
+
+use arrow::array::{ArrayRef, AsArray};
+use fluss_reader::{ColumnType, LogPositions};
+
+use super::*;
+
+/// The rows and bytes of each batch that strings of these lengths are cut into.
+fn cut(lengths: &[usize], change_types: Vec<i8>) -> Vec<(usize, usize)> {
+    let values = BinaryArray::from_iter_values(lengths.iter().map(|it| vec![b'x'; *it]));
+    let count = lengths.len();
+    let mut rest = Batch {
+        rows: RecordBatch::try_from_iter([("v", Arc::new(values) as ArrayRef)]).unwrap(),
+        log: Some(LogPositions {
+            offsets: (0..count as i64).collect::<Vec<_>>().into(),
+            commit_timestamps: vec![1; count].into(),
+            change_types: change_types.into(),
+            next_offset: count as i64,
+            high_watermark: 0,
+        }),
+    };
+    let shaper = FlinkRows::new(vec![NamedType {
+        name: "v".into(),
+        column_type: ColumnType::String,
+    }]);
+    let mut parts = Vec::new();
+    loop {
+        let shaped = shaper.shape(rest.clone()).unwrap();
+        let (taken, had) = (shaped.rows.num_rows(), rest.rows.num_rows());
+        let bytes = shaped.rows.column(0).as_binary::<i32>().value_data().len();
+        assert_eq!(
+            shaped.log.unwrap().next_offset as usize,
+            count - had + taken
+        );
+        parts.push((taken, bytes));
+        if taken == had {
+            return parts;
+        }
+        rest = rest.slice(taken, had - taken);
+    }
+}
+
+#[test]
+fn only_a_single_large_row_outgrows_a_batch() {
+    let mut lengths = vec![90; 20_000];
+    lengths[7000] = 3 * BATCH_BYTES;
+    let parts = cut(&lengths, vec![change::INSERT; 20_000]);
+    let large: Vec<_> = parts.iter().filter(|it| it.1 > BATCH_BYTES).collect();
+    assert_eq!(large, [&(1, 16 + 3 * BATCH_BYTES)]);
+    assert!(parts.len() < 40, "{parts:?}");
+}
+
+#[test]
+fn an_update_is_never_cut_in_half() {
+    let updates = [change::UPDATE_BEFORE, change::UPDATE_AFTER].repeat(3);
+    let parts = cut(&[BATCH_BYTES; 6], updates);
+    assert!(parts.iter().map(|it| it.0).eq([2, 2, 2]));
+}
+
+#[test]
+fn a_batch_without_rows_keeps_its_position() {
+    assert_eq!(cut(&[], Vec::new()), [(0, 0)]);
+}
