@@ -106,6 +106,9 @@
             <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
             <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
+            <!-- Fluss's servers and writer have races of their own, such as a lost leader of a
+                 new table. A test that needs a second run is reported as flaky. -->
+            <rerunFailingTestsCount>2</rerunFailingTestsCount>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

@@ -20,6 +20,8 @@ jobs:
           java-version: 17
           cache: maven
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # The S3 tests install SeaweedFS with it.
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: |

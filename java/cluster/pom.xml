@@ -92,10 +92,20 @@
                   <artifactId>paimon-flink-1.20</artifactId>
                   <version>1.3.1</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.paimon</groupId>
+                  <artifactId>paimon-bundle</artifactId>
+                  <version>1.3.1</version>
+                </artifactItem>
                 <!-- Paimon finds the rest of Hadoop, in this version, in fluss-fs-s3. -->
                 <artifactItem>
                   <groupId>org.apache.hadoop</groupId>
                   <artifactId>hadoop-hdfs-client</artifactId>
+                  <version>3.3.4</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-mapreduce-client-core</artifactId>
                   <version>3.3.4</version>
                 </artifactItem>
               </artifactItems>

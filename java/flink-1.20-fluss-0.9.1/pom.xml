@@ -42,6 +42,7 @@
             <element>${plugin.jars}/fluss-lake-paimon.jar</element>
             <element>${plugin.jars}/paimon-flink-1.20.jar</element>
             <element>${plugin.jars}/hadoop-hdfs-client.jar</element>
+            <element>${plugin.jars}/hadoop-mapreduce-client-core.jar</element>
           </additionalClasspathElements>
         </configuration>
       </plugin>

@@ -176,8 +176,6 @@
         <configuration>
           <!-- The suites mostly wait, so several JVMs at once end sooner. -->
           <forkCount>3</forkCount>
-          <!-- One test wants partitions in an order that a race in Fluss's writer can reverse. -->
-          <rerunFailingTestsCount>2</rerunFailingTestsCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>

@@ -1,19 +1,21 @@
 //! A stand-in tablet server, for the faults and replies that a real one cannot be made to give.
 
+use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 
 use bytes::{Buf, BufMut};
 use prost::Message;
+use serde_json::json;
 
 use crate::rpc::messages::*;
+use crate::spec::ScanSpec;
 use crate::sync::Lock;
 
 pub const TABLE_ID: i64 = 7;
 pub const BUCKETS: i32 = 4;
-const TABLE_JSON: &str = r#"{"bucket_count": 4, "schema": {"columns":
-    [{"name": "id", "id": 0, "data_type": {"type": "BIGINT"}}]}}"#;
+pub const MEMORY: usize = 1 << 20;
 
 pub enum Answer {
     Buckets(Vec<BucketRecords>),
@@ -27,6 +29,7 @@ type Script = dyn Fn(&FetchRequest) -> Answer + Send + Sync;
 pub struct FaultyServer {
     pub port: u16,
     pub fetches: Lock<Vec<FetchRequest>>,
+    pub properties: Lock<HashMap<String, String>>,
     script: Box<Script>,
 }
 
@@ -37,6 +40,7 @@ impl FaultyServer {
         let server = Arc::new(Self {
             port: listener.local_addr().unwrap().port(),
             fetches: Lock::default(),
+            properties: Lock::default(),
             script: Box::new(script),
         });
         let serving = server.clone();
@@ -47,6 +51,29 @@ impl FaultyServer {
             }
         });
         server
+    }
+
+    /// A scan of the table.
+    pub fn scan(&self) -> ScanSpec {
+        let spec = json!({
+            "table": {"database": "db", "name": "t"},
+            "columns": [{"name": "id", "type": {"type": "BIGINT"}}],
+            "memory": MEMORY,
+            "tail": {"max_bytes": 0, "spill_directory": ""},
+            "client": {
+                "bootstrap_servers": [{"host": "127.0.0.1", "port": self.port}],
+                "connect_timeout_ms": 10_000,
+                "request_timeout_ms": 300,
+            },
+            "log": {
+                "check_crc": true,
+                "fetch_max_bytes": 1 << 24,
+                "fetch_max_bytes_for_bucket": 1 << 20,
+                "fetch_min_bytes": 1,
+                "fetch_wait_max_ms": 100,
+            },
+        });
+        serde_json::from_value(spec).unwrap()
     }
 
     fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
@@ -96,7 +123,13 @@ impl FaultyServer {
             TableInfoRequest::API_KEY => TableInfoReply {
                 table_id: TABLE_ID,
                 schema_id: 1,
-                table_json: TABLE_JSON.into(),
+                table_json: json!({
+                    "bucket_count": BUCKETS,
+                    "schema": {"columns": [{"name": "id", "data_type": {"type": "BIGINT"}}]},
+                    "properties": *self.properties.lock(),
+                })
+                .to_string()
+                .into(),
             }
             .encode_to_vec(),
             MetadataRequest::API_KEY => self.metadata().encode_to_vec(),

@@ -2,7 +2,7 @@
 
 mod events;
 #[cfg(test)]
-mod faulty_server;
+pub(crate) mod faulty_server;
 mod scan;
 mod sink;
 #[cfg(test)]

@@ -2,50 +2,31 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::json;
-
-use super::faulty_server::{Answer, BUCKETS, FaultyServer, TABLE_ID};
+use super::faulty_server::{Answer, BUCKETS, FaultyServer, MEMORY, TABLE_ID};
 use super::*;
 use crate::log::testing::TestBatch;
 use crate::rpc::codes;
 use crate::rpc::messages::{BucketFetch, BucketRecords, FetchRequest};
-use crate::spec::{Bucket, LogSplit};
+use crate::spec::{Bucket, LogSplit, SnapshotSplit};
 
 const DEADLINE: Duration = Duration::from_secs(60);
-const MEMORY: usize = 1 << 20;
 
 fn open(server: &FaultyServer) -> Reader {
-    let spec = json!({
-        "table": {"database": "db", "name": "t"},
-        "columns": [{"name": "id", "type": {"type": "BIGINT"}}],
-        "memory": MEMORY,
-        "tail": {"max_bytes": 0, "spill_directory": ""},
-        "client": {
-            "bootstrap_servers": [{"host": "127.0.0.1", "port": server.port}],
-            "connect_timeout_ms": 10_000,
-            "request_timeout_ms": 300,
-        },
-        "log": {
-            "check_crc": true,
-            "fetch_max_bytes": 1 << 24,
-            "fetch_max_bytes_for_bucket": 1 << 20,
-            "fetch_min_bytes": 1,
-            "fetch_wait_max_ms": 100,
-        },
-    });
-    Reader::open(serde_json::from_value(spec).unwrap(), Box::new(Columns)).unwrap()
+    Reader::open(server.scan(), Box::new(Columns)).unwrap()
 }
 
-fn add(reader: &Reader, id: i32, stop: Option<i64>) {
-    let bucket = Bucket {
+fn bucket(id: i32) -> Bucket {
+    Bucket {
         table_id: TABLE_ID,
         partition_id: None,
         id,
-    };
-    let start = 0;
+    }
+}
+
+fn add(reader: &Reader, id: i32, stop: Option<i64>) {
     let split = SplitSpec::Log(LogSplit {
-        bucket,
-        start,
+        bucket: bucket(id),
+        start: 0,
         stop,
     });
     reader.add_split(id.into(), split).unwrap();
@@ -272,7 +253,7 @@ fn a_panic_ends_its_split_with_an_error() {
         }
     }
     let server = FaultyServer::start(|request| each_bucket(request, |it| rows(it, 1)));
-    let spec = open(&server).scan.spec.clone();
+    let spec = server.scan();
     let reader = Reader::open(spec, Box::new(Panicking)).unwrap();
     add(&reader, 0, None);
     let Content::End(Err(error)) = next(&reader) else {
@@ -280,4 +261,32 @@ fn a_panic_ends_its_split_with_an_error() {
     };
     assert_eq!(error.kind(), ErrorKind::Internal);
     assert!(error.to_string().contains("on purpose"), "{error}");
+}
+
+#[test]
+fn an_unknown_format_hands_the_split_over_and_is_named() {
+    let snapshot = SplitSpec::Snapshot(SnapshotSplit {
+        bucket: bucket(0),
+        snapshot_id: None,
+        tail: Some(0..10),
+        skip: 0,
+    });
+    for property in [
+        "table.log.format",
+        "table.kv.format",
+        "table.kv.format-version",
+        "table.kv.value-layout-version",
+        "table.datalake.format",
+    ] {
+        let server = FaultyServer::start(|_| Answer::Silence);
+        server
+            .properties
+            .lock()
+            .insert(property.into(), "99".into());
+        let reader = open(&server);
+        reader.add_split(0, snapshot.clone()).unwrap();
+        let ending = next(&reader);
+        let named = matches!(ending, Content::End(Ok(Ending::HandOver(why))) if why.contains("99"));
+        assert!(named, "{property}");
+    }
 }

@@ -53,3 +53,38 @@ impl<'a> ValueDecoder<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::reader::faulty_server::{Answer, FaultyServer, TABLE_ID};
+    use crate::rows::testing::{Value, value_at};
+    use crate::rpc::Cluster;
+
+    /// The 0.9.1 servers of the Java tests make no table with layout 2.
+    #[tokio::test]
+    async fn each_value_layout_gives_its_row() {
+        for (layout, tag) in [("1", &[][..]), ("2", &[0xee; 8])] {
+            let server = FaultyServer::start(|_| Answer::Silence);
+            let property = "table.kv.value-layout-version".into();
+            server.properties.lock().insert(property, layout.into());
+            let scan = server.scan();
+            let cluster = Arc::new(Cluster::new(scan.client.clone()));
+            let table = Table::open(cluster, &scan, Arc::default(), TABLE_ID).await;
+            let table = table.unwrap();
+            let mut decoder = ValueDecoder::new(&table).unwrap();
+
+            let value = [tag, &[1, 0], &[0, 42]].concat();
+            for length in 0..value.len() {
+                let mut batch = BatchBuilder::new(&table.arrow_schema);
+                assert!(decoder.append(&value[..length], &mut batch).await.is_err());
+            }
+            let mut batch = BatchBuilder::new(&table.arrow_schema);
+            decoder.append(&value, &mut batch).await.unwrap();
+            let rows = batch.finish(1).unwrap();
+            assert_eq!(value_at(rows.column(0), 0), Value::Number(42));
+        }
+    }
+}

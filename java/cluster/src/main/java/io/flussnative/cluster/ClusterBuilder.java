@@ -97,6 +97,8 @@ public final class ClusterBuilder {
                 .config("remote.data.dir", "s3://" + S3Server.BUCKET + "/remote")
                 .config("s3.endpoint", s3.proxyEndpoint())
                 .config("s3.bucket." + S3Server.BUCKET + ".endpoint", s3.endpoint())
+                // SeaweedFS makes two uploads into one new folder wait a second for each other.
+                .config("server.io-pool.size", "1")
                 .config("s3.region", S3Server.REGION)
                 .config("s3.path.style.access", "true")
                 .config("s3.access.key", S3Server.ACCESS_KEY)
@@ -113,7 +115,7 @@ public final class ClusterBuilder {
         return plugin(
                         "paimon",
                         ServerJars.bundled("fluss-lake-paimon.jar"),
-                        ServerJars.bundled("paimon-flink-1.20.jar"),
+                        ServerJars.bundled("paimon-bundle.jar"),
                         ServerJars.bundled("hadoop-hdfs-client.jar"),
                         S3Server.flussPlugin())
                 .config("datalake.format", "paimon")

@@ -11,6 +11,7 @@ import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;
 import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,6 +58,28 @@ class FallbackIT extends IntegrationTest {
         assertThatThrownBy(() -> query.set(MODE, "require").start(NATIVE))
                 .hasStackTraceContaining(NativeReadRequiredException.class.getName())
                 .hasStackTraceContaining(UNKNOWN_OPTION);
+    }
+
+    @Test
+    void aTypeIsJudgedOnlyIfItsColumnIsRead() {
+        String deepest = "ROW<f ".repeat(100) + "INT" + ">".repeat(100);
+        TestTable nested =
+                table("id BIGINT, deep " + deepest + ", deeper ROW<f " + deepest + ">").create();
+        Object value = 7;
+        for (int level = 0; level < 100; level++) {
+            value = Row.of(value);
+        }
+        List<Row> written = nested.write(Row.of(1L, value, Row.of(value)));
+        sql("SELECT id, deep FROM %s", nested)
+                .set(MODE, "require")
+                .startBoth()
+                .expect(Rows.project(written, 0, 1));
+
+        Job job = selectAll(nested).start(NATIVE).expect(written);
+        assertThat(job.count("fallbackRows")).isEqualTo(1);
+        assertThat(Logs.containing("on stock code"))
+                .hasSize(2)
+                .allMatch(line -> line.contains("`deeper`"));
     }
 
     @Test

@@ -61,8 +61,14 @@ class MetricsIT extends IntegrationTest {
                 () -> job.metrics(Job.BYTES_PER_REQUEST, Histogram.class).get(0).getCount() > 0);
         // The first is the 0.9.1 connector's measure of progress, the second that of 1.0.
         for (String progress : List.of("fluss.reader.bucket.currentOffset", "pendingRecords")) {
-            job.await(progress, () -> gauges(job, progress).equals(gauges(parity.stock, progress)));
+            if (parity.stock.metricNames().contains(progress)) {
+                job.await(
+                        progress,
+                        () -> gauges(job, progress).equals(gauges(parity.stock, progress)));
+            }
         }
+        assertThat(gauges(job, "pendingRecords")).containsExactly(0L);
+        assertThat(gauges(job, "fluss.reader.bucket.currentOffset")).containsExactly(99L, 99L, 99L);
     }
 
     private static List<Long> gauges(Job job, String name) {

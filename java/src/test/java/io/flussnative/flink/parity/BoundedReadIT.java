@@ -58,6 +58,26 @@ class BoundedReadIT extends IntegrationTest {
                 .expect(Rows.project(rows.subList(40, 100), 2, 1));
     }
 
+    /** With column statistics, servers skip the batches that cannot match. */
+    @ParameterizedTest(name = "ids from {0} to {1}")
+    @CsvSource({"250,350", "0,1", "999,1000", "1000,1000"})
+    void aFilterThatRulesOutWholeBatches(long from, long to) {
+        TestTable table = table(ID_AND_VALUE).create();
+        table.writeInBatches(100, numbered(0, 1000));
+        Query query =
+                sql(
+                                "SELECT v FROM %s WHERE id >= %d AND id < %d",
+                                table, from, to == 1000 ? 2000 : to)
+                        .batch();
+        List<Row> rows = Rows.project(numbered(from, to), 1);
+        query.start(STOCK).awaitEnd().expectInOrder(rows);
+        Job job = query.start(NATIVE).awaitEnd().expectInOrder(rows);
+        assertThat(job.count("fallbacks")).isZero();
+        long inMatchingBatches = (to + 99) / 100 * 100 - from / 100 * 100;
+        assertThat(job.count("nativeRows"))
+                .isEqualTo(Boolean.getBoolean("fluss.test.statistics") ? inMatchingBatches : 1000);
+    }
+
     @Test
     void anEmptyBucketFinishesOnce() {
         TestTable table = table(ID_AND_VALUE).buckets(2, "id").create();

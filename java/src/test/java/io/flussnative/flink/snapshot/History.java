@@ -53,6 +53,8 @@ final class History {
                         .primaryKey(keyType.getFieldNames().toArray(new String[0]))
                         .create();
         keys = data.rows(keyType, KEYS);
+        // Iceberg's encoding would leave such a key with no byte, which Fluss refuses.
+        keys.replaceAll(it -> it.equals(Row.of("")) ? Row.of(" ") : it);
         partitioned = description.contains("partitioned");
         if (partitioned) {
             table.createPartition("p");

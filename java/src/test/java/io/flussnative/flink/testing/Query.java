@@ -2,6 +2,7 @@ package io.flussnative.flink.testing;
 
 import static java.util.stream.Collectors.joining;
 
+import io.flussnative.cluster.S3Server;
 import io.flussnative.flink.NativeFlussSource;
 import java.net.URL;
 import java.util.ArrayList;
@@ -126,14 +127,12 @@ public final class Query {
         return this;
     }
 
-    /** The job loads our jar anew, as it does when the jar is shipped with the job. */
+    /** The job loads our jar and Fluss's plugin anew, as it does when it ships with them. */
     public Query inOwnClassLoader() {
         ownClassPath =
                 List.of(
-                        NativeFlussSource.class
-                                .getProtectionDomain()
-                                .getCodeSource()
-                                .getLocation());
+                        NativeFlussSource.class.getProtectionDomain().getCodeSource().getLocation(),
+                        Wait.call(S3Server.flussPlugin().toUri()::toURL));
         return this;
     }
 

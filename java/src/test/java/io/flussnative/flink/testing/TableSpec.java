@@ -18,6 +18,7 @@ public final class TableSpec {
     private final TableDescriptor.Builder descriptor = TableDescriptor.builder();
     private final Set<String> summed = new HashSet<>();
     private String[] primaryKey = {};
+    private boolean isArrow = true;
 
     TableSpec(Fluss fluss, String columns) {
         this.fluss = fluss;
@@ -60,6 +61,7 @@ public final class TableSpec {
     }
 
     public TableSpec option(String key, String value) {
+        isArrow &= !key.equals("table.log.format") || value.equals("ARROW");
         if (key.startsWith("table.")) {
             descriptor.property(key, value);
         } else {
@@ -81,6 +83,8 @@ public final class TableSpec {
         }
         if (primaryKey.length > 0) {
             schema.primaryKey(primaryKey);
+        } else if (Boolean.getBoolean("fluss.test.statistics") && isArrow) {
+            option("table.statistics.columns", "*");
         }
         TablePath path = TablePath.of(Fluss.DATABASE, "t" + TABLES.incrementAndGet() + "x");
         return new TestTable(fluss, path, descriptor.schema(schema.build()).build());

@@ -24,6 +24,7 @@ import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.table.Table;
 import org.apache.fluss.client.table.writer.AppendWriter;
 import org.apache.fluss.client.table.writer.UpsertWriter;
+import org.apache.fluss.exception.FlussRuntimeException;
 import org.apache.fluss.flink.row.FlinkAsFlussRow;
 import org.apache.fluss.flink.source.FlussSource;
 import org.apache.fluss.flink.source.FlussSourceBuilder;
@@ -246,8 +247,20 @@ public final class TestTable {
         Wait.get(admin().createTable(path, descriptor, false));
         table = Wait.forSuccess(() -> connection.getTable(path));
         if (!descriptor.isPartitioned()) {
-            // It answers once every bucket has a leader.
-            offsets(new OffsetSpec.LatestSpec());
+            Wait.forSuccess(this::askEveryLeader);
+        }
+    }
+
+    /**
+     * A server's cache can miss a new leader for good, and a connection keeps asking one server.
+     */
+    private Map<Integer, Long> askEveryLeader() throws Exception {
+        try {
+            return admin().listOffsets(path, buckets(), new OffsetSpec.LatestSpec()).all().get();
+        } catch (FlussRuntimeException noLeaderYet) {
+            reconnect();
+            table = connection.getTable(path);
+            throw noLeaderYet;
         }
     }
 
