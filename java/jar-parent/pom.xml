@@ -205,6 +205,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <groups>${test.tags}</groups>
+          <systemPropertyVariables>
+            <!-- When a job's class loader unloads Netty's library, that breaks every other Netty. -->
+            <org.apache.fluss.shaded.netty4.io.netty.transport.noNative>true</org.apache.fluss.shaded.netty4.io.netty.transport.noNative>
+          </systemPropertyVariables>
           <!-- The tests find these in the packaged jar, as a user's job does. -->
           <classpathDependencyExcludes>
             <exclude>io.flussnative:fluss-flink-native-library</exclude>

@@ -17,6 +17,10 @@ pub struct Event {
     pub content: Content,
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every event is the large one"
+)]
 pub enum Content {
     /// Rows, which count against the budget until the reservation is dropped.
     Rows(Batch, Reservation),

@@ -8,7 +8,8 @@ import java.util.Map;
 final class Changelog extends FlatScan {
     @Override
     Dataset dataset(long size, int seed) {
-        return new BidChanges(size, seed);
+        // Flat rows are quick to read, so more make a run of the same length.
+return new BidChanges(3 * size, seed);
     }
 
     @Override

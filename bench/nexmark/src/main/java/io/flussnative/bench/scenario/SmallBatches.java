@@ -8,6 +8,6 @@ final class SmallBatches extends FlatScan {
     @Override
     Dataset dataset(long size, int seed) {
         // Such rows are slow to write and to read, so fewer make a run of the same length.
-        return new FlatBids(size / 4, seed, 4, 10);
+        return new FlatBids(size / 2, seed, 4, 10);
     }
 }

@@ -9,7 +9,7 @@ import io.flussnative.bench.report.Figure;
 final class UnevenBacklog extends PassThrough {
     @Override
     Dataset dataset(long size, int seed) {
-        return Events.uneven(size / 2, seed);
+        return Events.uneven(size, seed);
     }
 
     @Override
