@@ -13,7 +13,10 @@ public final class Options {
     private static final int FEWEST_EVENTS = 10_000;
     private static final int LARGEST_SEED = 65_535;
 
-    @Option(names = "--events", description = "Nexmark events, to which other tables scale (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--events",
+            description =
+                    "Nexmark events, to which other tables scale (default: ${DEFAULT-VALUE}).")
     public long events = 4_000_000;
 
     @Option(names = "--seed", description = "Selects the events (default: ${DEFAULT-VALUE}).")

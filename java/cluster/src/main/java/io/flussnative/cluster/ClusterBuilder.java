@@ -107,7 +107,7 @@ public final class ClusterBuilder {
                         "s3.aws.credentials.provider",
                         "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
                 .config("s3.assumed.role.arn", S3Server.ROLE_ARN)
-                .config("s3.assumed.role.sts.endpoint", s3.endpoint());
+                .config("s3.assumed.role.sts.endpoint", s3.tokenEndpoint());
     }
 
     /** Lets tables be tiered to a Paimon warehouse in this folder. */

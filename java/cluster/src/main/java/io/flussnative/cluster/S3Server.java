@@ -36,15 +36,17 @@ public final class S3Server implements AutoCloseable {
     private final int filerPort = Loopback.freePort();
     private final ChildProcess process;
     private final TcpProxy proxy = new TcpProxy(port);
+    private final TcpProxy tokenService = new TcpProxy(port);
 
     private S3Server(String weed, Duration tokenLifetime) {
+        byte[] signingKey = UUID.randomUUID().toString().getBytes(StandardCharsets.UTF_8);
+        tokenService.editReplies(new TokenShortener(signingKey, tokenLifetime));
         Map<String, String> values =
                 Map.of(
                         "accessKey", ACCESS_KEY,
                         "secretKey", SECRET_KEY,
                         "roleArn", ROLE_ARN,
-                        "signingKey", randomKey(),
-                        "tokenSeconds", String.valueOf(tokenLifetime.toSeconds()));
+                        "signingKey", Base64.getEncoder().encodeToString(signingKey));
         List<String> command =
                 new ArrayList<>(List.of("sh", "-c", END_WITH_PARENT, dir.toString(), weed));
         command.addAll(
@@ -116,6 +118,10 @@ public final class S3Server implements AutoCloseable {
         return "http://" + proxy.address();
     }
 
+    String tokenEndpoint() {
+        return "http://" + tokenService.address();
+    }
+
     public TcpProxy proxy() {
         return proxy;
     }
@@ -123,6 +129,7 @@ public final class S3Server implements AutoCloseable {
     @Override
     public void close() {
         proxy.close();
+        tokenService.close();
         process.kill();
         Directories.delete(dir);
     }
@@ -156,11 +163,6 @@ public final class S3Server implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot read " + resource, e);
         }
-    }
-
-    private static String randomKey() {
-        byte[] key = UUID.randomUUID().toString().getBytes(StandardCharsets.UTF_8);
-        return Base64.getEncoder().encodeToString(key);
     }
 
     private static String findOrInstall() {

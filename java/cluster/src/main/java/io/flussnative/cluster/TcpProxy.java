@@ -8,10 +8,12 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
 /** Stands in front of a loopback port, counts bytes, and slows, resets or freezes connections. */
 public final class TcpProxy implements AutoCloseable {
@@ -29,6 +31,7 @@ public final class TcpProxy implements AutoCloseable {
     private volatile long bytesPerSecond = Long.MAX_VALUE;
     private volatile long bytesBeforeReset = Long.MAX_VALUE;
     private volatile boolean frozen;
+    private volatile UnaryOperator<String> edit;
 
     public TcpProxy(int targetPort) {
         this.targetPort = targetPort;
@@ -82,6 +85,11 @@ public final class TcpProxy implements AutoCloseable {
     /** From now on, resets each connection once it has carried so many bytes of replies. */
     public void resetAfter(long replyBytes) {
         bytesBeforeReset = replyBytes;
+    }
+
+    /** Changes short replies, but not their length. */
+    void editReplies(UnaryOperator<String> change) {
+        edit = change;
     }
 
     /** Ends every fault. Frozen connections go on where they stopped. */
@@ -184,6 +192,11 @@ public final class TcpProxy implements AutoCloseable {
             InputStream in = target.getInputStream();
             long sent = 0;
             for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+                if (edit != null) {
+                    String reply = new String(buffer, 0, read, StandardCharsets.ISO_8859_1);
+                    byte[] edited = edit.apply(reply).getBytes(StandardCharsets.ISO_8859_1);
+                    System.arraycopy(edited, 0, buffer, 0, read);
+                }
                 for (int at = 0; at < read; ) {
                     awaitThaw();
                     long rate = bytesPerSecond;

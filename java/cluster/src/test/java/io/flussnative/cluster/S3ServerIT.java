@@ -2,8 +2,6 @@ package io.flussnative.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +17,7 @@ class S3ServerIT {
     @Test
     void stockReadsTieredLogThroughTheProxyWithAStorageToken() throws Exception {
         List<Long> numbers = LongStream.range(0, 30).boxed().collect(Collectors.toList());
-        try (S3Server s3 = S3Server.start(Duration.ofSeconds(20));
+        try (S3Server s3 = S3Server.start(Duration.ofSeconds(70));
                 FlussCluster cluster =
                         FlussCluster.builder()
                                 .remoteDataOn(s3)
@@ -28,21 +26,15 @@ class S3ServerIT {
                                 .start()) {
             StockClient client = new StockClient(cluster.bootstrapServers(), Map.of());
             client.write(numbers);
-            while (hasFirstSegment(cluster.directory())) {
+            while (cluster.firstLocalOffset("fluss", "numbers") == 0) {
                 Thread.sleep(100);
             }
             assertThat(s3.proxy().bytesFromClients()).as("the servers' use of the proxy").isZero();
 
             assertThat(client.read(numbers.size())).isEqualTo(numbers);
             assertThat(s3.proxy().bytesToClients()).isGreaterThan(1024);
-            assertThat(client.storageTokenExpiry()).isBefore(Instant.now().plusSeconds(21));
+            assertThat(client.storageTokenExpiry()).isBefore(Instant.now().plusSeconds(71));
         }
         assertThat(ProcessHandle.current().children()).isEmpty();
-    }
-
-    private static boolean hasFirstSegment(Path cluster) {
-        Path bucket = cluster.resolve("tablet-server-0/data/fluss/numbers-0/log-0");
-        assertThat(bucket).isDirectory();
-        return Files.exists(bucket.resolve("0".repeat(20) + ".log"));
     }
 }

@@ -9,7 +9,7 @@ final class Changelog extends FlatScan {
     @Override
     Dataset dataset(long size, int seed) {
         // Flat rows are quick to read, so more make a run of the same length.
-return new BidChanges(3 * size, seed);
+        return new BidChanges(3 * size, seed);
     }
 
     @Override

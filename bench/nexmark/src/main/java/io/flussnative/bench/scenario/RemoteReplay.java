@@ -20,7 +20,7 @@ class RemoteReplay extends ColdScan {
     @Override
     final Dataset dataset(long size, int seed) {
         // By default just over four segments.
-        return new TieredBids(size * 13 / 4, seed);
+        return new TieredBids(size * 9 / 2, seed);
     }
 
     @Override
