@@ -7,9 +7,10 @@ GENERATOR := --manifest-path bench/nexmark/generator/Cargo.toml
 build:
 	$(MVN) -DskipTests package
 
+# The Java tests mostly wait for servers, so two modules run at a time.
 test:
 	cargo test $(CARGO_FLAGS)
-	$(MVN) verify
+	$(MVN) --threads 2 verify
 
 demo: bench-build
 	bench/nexmark/run demo

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayData, BooleanBufferBuilder, RecordBatch, RecordBatchOptions, make_array};
-use arrow::buffer::{Buffer, NullBuffer};
+use arrow::array::{
+    ArrayData, BooleanBufferBuilder, NullBufferBuilder, RecordBatch, RecordBatchOptions, make_array,
+};
+use arrow::buffer::Buffer;
 use arrow::datatypes::{DataType, Schema, SchemaRef};
 
 use crate::error::{Error, Result};
@@ -34,6 +36,14 @@ impl BatchBuilder {
         }
     }
 
+    /// An empty batch with room for a little more than this one holds, so that it seldom grows.
+    pub fn successor(&self) -> Self {
+        let mut next = Self::new(&self.schema);
+        let columns = next.columns.iter_mut().zip(&self.columns);
+        columns.for_each(|(column, model)| column.reserve_like(model));
+        next
+    }
+
     /// The bytes appended so far.
     pub fn size(&self) -> usize {
         self.columns.iter().map(ColumnBuilder::size).sum()
@@ -52,7 +62,7 @@ impl BatchBuilder {
 
 /// One column in the form that `ColumnType::arrow_type` gives.
 pub(crate) struct ColumnBuilder {
-    pub validity: BooleanBufferBuilder,
+    pub validity: NullBufferBuilder,
     pub values: Values,
 }
 
@@ -95,13 +105,13 @@ impl ColumnBuilder {
             },
         };
         Self {
-            validity: BooleanBufferBuilder::new(0),
+            validity: NullBufferBuilder::new(0),
             values,
         }
     }
 
     pub fn append_nulls(&mut self, count: usize) {
-        self.validity.append_n(count, false);
+        self.validity.append_n_nulls(count);
         match &mut self.values {
             Values::Bits(bits) => bits.append_n(count, false),
             Values::Fixed { width, bytes } => bytes.resize(bytes.len() + count * *width, 0),
@@ -110,6 +120,23 @@ impl ColumnBuilder {
                 offsets.resize(offsets.len() + count, end);
             }
             Values::Struct(fields) => fields.iter_mut().for_each(|it| it.append_nulls(count)),
+        }
+    }
+
+    fn reserve_like(&mut self, model: &Self) {
+        let room = |used: usize| used + used / 8;
+        match (&mut self.values, &model.values) {
+            (Values::Fixed { bytes, .. }, Values::Fixed { bytes: used, .. }) => {
+                bytes.reserve(room(used.len()))
+            }
+            (Values::Bytes { offsets, bytes }, Values::Bytes { bytes: used, .. }) => {
+                offsets.reserve(room(model.validity.len()));
+                bytes.reserve(room(used.len().min(BATCH_BYTES)));
+            }
+            (Values::Struct(fields), Values::Struct(models)) => {
+                (fields.iter_mut().zip(models)).for_each(|(it, model)| it.reserve_like(model));
+            }
+            _ => {}
         }
     }
 
@@ -127,7 +154,7 @@ impl ColumnBuilder {
     fn finish(mut self, data_type: &DataType) -> Result<ArrayData> {
         let data = ArrayData::builder(data_type.clone())
             .len(self.validity.len())
-            .nulls(Some(NullBuffer::new(self.validity.finish())))
+            .nulls(self.validity.finish())
             .align_buffers(true);
         let data = match (self.values, data_type) {
             (Values::Bits(mut bits), _) => data.add_buffer(bits.finish().into_inner()),

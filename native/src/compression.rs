@@ -1,4 +1,4 @@
-//! Decompression that appends to a buffer, and does not trust the length that the input claims.
+//! Decompression into a buffer, which does not trust the length that the input claims.
 
 use std::cell::RefCell;
 use std::io::{Cursor, Read};
@@ -48,21 +48,21 @@ pub(crate) fn append_lz4_frame(frame: &[u8], length: usize, out: &mut Vec<u8>) -
     }
 }
 
-/// Appends the `length` bytes that the bare LZ4 `block` holds.
-pub(crate) fn append_lz4_block(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
-    append_block("LZ4", block, length, out, |room| {
+/// Replaces the content of `out` by the `length` bytes that the bare LZ4 `block` holds.
+pub(crate) fn read_lz4_block(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    read_block("LZ4", block, length, out, |room| {
         lz4_flex::block::decompress_into(block, room).ok()
     })
 }
 
-/// Appends the `length` bytes that the Snappy `block` holds.
-pub(crate) fn append_snappy(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
-    append_block("Snappy", block, length, out, |room| {
+/// Replaces the content of `out` by the `length` bytes that the Snappy `block` holds.
+pub(crate) fn read_snappy(block: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
+    read_block("Snappy", block, length, out, |room| {
         snap::raw::Decoder::new().decompress(block, room).ok()
     })
 }
 
-fn append_block(
+fn read_block(
     codec: &str,
     block: &[u8],
     length: usize,
@@ -70,9 +70,9 @@ fn append_block(
     decompress: impl FnOnce(&mut [u8]) -> Option<usize>,
 ) -> Result<()> {
     make_room(codec, block, LZ4_MAX_RATIO, length, out)?;
-    let start = out.len();
-    out.resize(start + length, 0);
-    match decompress(&mut out[start..]) {
+    // Overwriting the last block spares filling the room with zeros.
+    out.resize(length, 0);
+    match decompress(out) {
         Some(written) if written == length => Ok(()),
         _ => Err(wrong_length(codec, length)),
     }

@@ -2,7 +2,7 @@
 //!
 //! Wanted buffers are decompressed straight onto the end of their column, and the rest are skipped.
 
-use arrow::array::BooleanBufferBuilder;
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::ipc::{self, CompressionType};
 use bytes::Buf;
 
@@ -126,9 +126,11 @@ impl<'a> Message<'a> {
         let validity = self.take_buffer()?;
         self.append_values(column_type, rows, &mut column.values, scratch)?;
         if has_nulls {
-            return self.append_bits(validity, rows, &mut column.validity, scratch);
+            let bits = self.take_bits(validity, rows)?;
+            column.validity.append_buffer(&NullBuffer::new(bits));
+            return Ok(());
         }
-        column.validity.append_n(rows, true);
+        column.validity.append_n_non_nulls(rows);
         Ok(())
     }
 
@@ -155,7 +157,7 @@ impl<'a> Message<'a> {
                 for (half, column) in [key, value].into_iter().zip(pair) {
                     self.append(half, count, column, scratch)?;
                 }
-                items.validity.append_n(count, true);
+                items.validity.append_n_non_nulls(count);
                 Ok(())
             }
             (ColumnType::Binary(width), Values::Bytes { offsets, bytes }) => {
@@ -171,7 +173,8 @@ impl<'a> Message<'a> {
             }
             (_, Values::Bits(bits)) => {
                 let buffer = self.take_buffer()?;
-                self.append_bits(buffer, rows, bits, scratch)
+                bits.append_buffer(&self.take_bits(buffer, rows)?);
+                Ok(())
             }
             (_, values) => match super::temporal::stored_width(column_type) {
                 Some(width) => {
@@ -187,17 +190,10 @@ impl<'a> Message<'a> {
         }
     }
 
-    fn append_bits(
-        &mut self,
-        buffer: &[u8],
-        rows: usize,
-        bits: &mut BooleanBufferBuilder,
-        scratch: &mut Vec<u8>,
-    ) -> Result<()> {
-        scratch.clear();
-        self.append_buffer(buffer, rows.div_ceil(8), scratch)?;
-        bits.append_packed_range(0..rows, scratch);
-        Ok(())
+    fn take_bits(&mut self, buffer: &[u8], rows: usize) -> Result<BooleanBuffer> {
+        let mut bytes = Vec::new();
+        self.append_buffer(buffer, rows.div_ceil(8), &mut bytes)?;
+        Ok(BooleanBuffer::new(bytes.into(), 0, rows))
     }
 
     /// Moves the next buffer's offsets behind those in `offsets`, and returns how far they reach.

@@ -67,7 +67,7 @@ fn append_valid<const WIDTH: usize>(
     column: &mut ColumnBuilder,
     values: impl ExactSizeIterator<Item = [u8; WIDTH]>,
 ) {
-    column.validity.append_n(values.len(), true);
+    column.validity.append_n_non_nulls(values.len());
     if let Values::Fixed { bytes, .. } = &mut column.values {
         bytes.extend(values.flatten());
     }

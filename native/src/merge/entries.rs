@@ -47,6 +47,8 @@ pub(super) struct Cursor {
     block: Vec<u8>,
     /// With its trailer.
     key: Vec<u8>,
+    /// The key's first eight bytes, which settle most comparisons.
+    key_start: u64,
     trailer: u64,
     /// The next entry starts where this ends.
     value: Range<usize>,
@@ -59,6 +61,7 @@ impl Cursor {
             blocks,
             block: Vec::new(),
             key: Vec::new(),
+            key_start: 0,
             trailer: 0,
             value: 0..0,
         }
@@ -67,6 +70,12 @@ impl Cursor {
     #[inline]
     pub fn key(&self) -> &[u8] {
         &self.key[..self.key.len().saturating_sub(TRAILER_BYTES)]
+    }
+
+    /// Ordered as the key is.
+    #[inline]
+    pub fn sort_key(&self) -> (u64, &[u8]) {
+        (self.key_start, self.key())
     }
 
     #[inline]
@@ -117,6 +126,8 @@ impl Cursor {
         self.key.truncate(shared);
         self.key.extend_from_slice(rest.split_off(..unshared)?);
         self.trailer = u64::from_le_bytes(*self.key.last_chunk()?);
+        let unused_bits = u64::MAX.unbounded_shr(8 * self.key().len().min(8) as u32);
+        self.key_start = u64::from_be_bytes(*self.key.first_chunk()?) & !unused_bits;
         let start = self.block.len() - rest.len();
         self.value = start..start + rest.get(..value_length)?.len();
         Some(())

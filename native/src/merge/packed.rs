@@ -55,7 +55,7 @@ fn unpack_value(bytes: &mut &[u8], column: &mut ColumnBuilder) -> Option<()> {
         column.append_nulls(1);
         return Some(());
     }
-    column.validity.append(true);
+    column.validity.append_non_null();
     match &mut column.values {
         Values::Bits(bits) => bits.append(*bytes.split_off_first()? != 0),
         Values::Fixed { width, bytes: out } => out.extend_from_slice(bytes.split_off(..*width)?),

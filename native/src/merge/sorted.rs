@@ -12,7 +12,7 @@ pub(crate) struct SortedMerge {
     closed: Vec<Run>,
     open: BinaryHeap<Head>,
     /// The key that the merge stands on, once it has started.
-    current: Option<Vec<u8>>,
+    current: Option<(u64, Vec<u8>)>,
 }
 
 impl SortedMerge {
@@ -37,7 +37,7 @@ impl SortedMerge {
             let Some((Head(head), current)) = self.open.peek().zip(self.current.as_ref()) else {
                 break;
             };
-            match head.key().cmp(current) {
+            match head.sort_key().cmp(&(current.0, &current.1)) {
                 Ordering::Equal => {}
                 Ordering::Greater => break,
                 Ordering::Less => return Err(head.locate(Error::corrupt("keys are out of order"))),
@@ -52,12 +52,14 @@ impl SortedMerge {
         let Some(Head(head)) = self.open.peek() else {
             return Ok(false);
         };
-        head.key().clone_into(self.current.get_or_insert_default());
+        let ((start, key), current) = (head.sort_key(), self.current.get_or_insert_default());
+        current.0 = start;
+        key.clone_into(&mut current.1);
         Ok(true)
     }
 
     pub fn key(&self) -> &[u8] {
-        self.current.as_deref().unwrap_or_default()
+        self.current.as_ref().map_or(&[], |(_, key)| key)
     }
 
     /// `None` if the key is deleted.
@@ -84,7 +86,8 @@ struct Head(Box<Cursor>);
 impl Ord for Head {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        (other.0.key().cmp(self.0.key())).then_with(|| self.0.sequence().cmp(&other.0.sequence()))
+        (other.0.sort_key().cmp(&self.0.sort_key()))
+            .then_with(|| self.0.sequence().cmp(&other.0.sequence()))
     }
 }
 

@@ -15,28 +15,28 @@ impl ColumnBuilder {
             return Err(WRONG_COLUMN);
         };
         bits.append(value);
-        self.validity.append(true);
+        self.validity.append_non_null();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_fixed<const WIDTH: usize>(&mut self, value: [u8; WIDTH]) -> Decoded<()> {
         let Values::Fixed { bytes, .. } = &mut self.values else {
             return Err(WRONG_COLUMN);
         };
         bytes.extend_from_slice(&value);
-        self.validity.append(true);
+        self.validity.append_non_null();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_bytes(&mut self, value: &[u8]) -> Decoded<()> {
         let Values::Bytes { offsets, bytes } = &mut self.values else {
             return Err(WRONG_COLUMN);
         };
         offsets.push(offset(bytes.len() + value.len())?);
         bytes.extend_from_slice(value);
-        self.validity.append(true);
+        self.validity.append_non_null();
         Ok(())
     }
 
@@ -81,7 +81,7 @@ impl ColumnBuilder {
         let Values::Struct(fields) = &mut self.values else {
             return Err(WRONG_COLUMN);
         };
-        self.validity.append_n(count, true);
+        self.validity.append_n_non_nulls(count);
         Ok(fields)
     }
 
@@ -92,7 +92,7 @@ impl ColumnBuilder {
         };
         fill(items)?;
         offsets.push(offset(items.validity.len())?);
-        self.validity.append(true);
+        self.validity.append_non_null();
         Ok(())
     }
 }

@@ -52,10 +52,25 @@ impl<'a> Fields<'a> for Indexed<'a> {
 pub(super) struct Compacted<'a>(&'a [u8]);
 
 impl Compacted<'_> {
-    #[inline]
+    #[inline(always)]
     fn varint<const MAX_BYTES: usize>(&mut self) -> Decoded<u64> {
+        const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+        // A branch on each byte would be mispredicted whenever lengths vary.
+        if let Some(word) = self.0.first_chunk().map(|it| u64::from_le_bytes(*it)) {
+            let length = (!word & CONTINUATION_BITS).trailing_zeros() as usize / 8 + 1;
+            if length <= MAX_BYTES.min(8) {
+                self.0 = &self.0[length..];
+                return Ok(close_gaps(
+                    word & !CONTINUATION_BITS & u64::MAX >> (64 - 8 * length),
+                ));
+            }
+        }
+        self.long_varint(MAX_BYTES)
+    }
+
+    fn long_varint(&mut self, max_bytes: usize) -> Decoded<u64> {
         let mut value = 0;
-        for (position, byte) in self.0.iter().take(MAX_BYTES).enumerate() {
+        for (position, byte) in self.0.iter().take(max_bytes).enumerate() {
             value |= u64::from(byte & 0x7f) << (7 * position);
             if byte & 0x80 == 0 {
                 self.0 = &self.0[position + 1..];
@@ -64,6 +79,14 @@ impl Compacted<'_> {
         }
         Err(Damage("a number does not end"))
     }
+}
+
+/// Joins the low seven bits of each byte.
+#[inline(always)]
+fn close_gaps(word: u64) -> u64 {
+    let pairs = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+    let quads = pairs & 0x0000_3fff_0000_3fff | (pairs & 0x3fff_0000_3fff_0000) >> 2;
+    quads & 0x0fff_ffff | (quads & 0x0fff_ffff_0000_0000) >> 4
 }
 
 impl<'a> Fields<'a> for Compacted<'a> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::compression::{append_lz4_block, append_snappy, append_zstd};
+use crate::compression::{append_zstd, read_lz4_block, read_snappy};
 use crate::error::{Error, Result};
 use crate::merge::{take_length, take_varint};
 
@@ -32,15 +32,17 @@ pub(super) fn unpack_block(stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
     if masked_checksum(checked) != u32::from_le_bytes(*checksum) {
         return Err(Error::corrupt("a block fails its checksum"));
     }
-    out.clear();
     let mut rest = content;
     let length = take_length(&mut rest).filter(|it| *it as u64 <= MAX_BLOCK_BYTES);
     let length = length.ok_or_else(|| Error::corrupt("a block claims an impossible length"));
     match compression {
-        0 => out.extend_from_slice(content),
-        1 => append_snappy(content, length?, out)?,
-        4 => append_lz4_block(rest, length?, out)?,
-        7 => append_zstd(rest, length?, out)?,
+        0 => content.clone_into(out),
+        1 => read_snappy(content, length?, out)?,
+        4 => read_lz4_block(rest, length?, out)?,
+        7 => {
+            out.clear();
+            append_zstd(rest, length?, out)?;
+        }
         other => return Err(Error::unsupported(format!("unknown compression {other}"))),
     }
     drop_restart_points(out)

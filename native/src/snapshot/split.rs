@@ -131,9 +131,8 @@ async fn send_rows(
     table: &Table,
     sink: &Sink,
 ) -> Result<()> {
-    let mut more = true;
+    let (mut batch, mut more) = (BatchBuilder::new(&table.arrow_schema), true);
     while more {
-        let mut batch = BatchBuilder::new(&table.arrow_schema);
         let (mut rows, mut stored_bytes) = (0, 0);
         while rows < MAX_ROWS {
             more = merge.advance().await?;
@@ -151,8 +150,9 @@ async fn send_rows(
             }
         }
         if rows > 0 {
-            let log = None;
-            sink.send(|| batch.finish(rows).map(|rows| Batch { rows, log }))
+            let (successor, log) = (batch.successor(), None);
+            let full = std::mem::replace(&mut batch, successor);
+            sink.send(|| full.finish(rows).map(|rows| Batch { rows, log }))
                 .await?;
         }
     }

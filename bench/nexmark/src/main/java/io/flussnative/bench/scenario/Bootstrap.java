@@ -9,7 +9,7 @@ import io.flussnative.cluster.FlussCluster;
 class Bootstrap extends ColdScan {
     @Override
     Dataset dataset(long size, int seed) {
-        return new KeyedBids("keyed_bids", size, seed);
+        return new KeyedBids("keyed_bids", 2 * size, seed);
     }
 
     @Override
