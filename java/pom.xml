@@ -39,6 +39,7 @@
     <!-- A subset of what Flink's own start scripts pass; the native reader needs none of them. -->
     <flink.jvm.options>
       --add-opens=java.base/java.lang=ALL-UNNAMED
+      --add-opens=java.base/java.net=ALL-UNNAMED
       --add-opens=java.base/java.nio=ALL-UNNAMED
       --add-opens=java.base/java.time=ALL-UNNAMED
       --add-opens=java.base/java.util=ALL-UNNAMED

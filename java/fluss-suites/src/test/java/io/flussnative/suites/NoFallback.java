@@ -16,6 +16,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public class NoFallback implements BeforeEachCallback, AfterEachCallback {
     private static final List<String> VERDICTS = listenToVerdicts();
 
+    static {
+        Loopback.replaceTheWildcardAddress();
+    }
+
     @Override
     public void beforeEach(ExtensionContext test) {
         VERDICTS.clear();

@@ -2,6 +2,7 @@ package io.flussnative.flink.reader;
 
 import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.bridge.Descriptors;
+import java.util.Comparator;
 import java.util.Optional;
 import org.apache.fluss.flink.lake.LakeSplitStateInitializer;
 import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
@@ -25,6 +26,14 @@ final class ActiveSplit {
         /** Stock's split reader has the rest. */
         STOCK
     }
+
+    static final Comparator<ActiveSplit> OLDEST_PARTITION_FIRST =
+            Comparator.comparing(
+                    ActiveSplit::bucket,
+                    Comparator.comparing(
+                                    TableBucket::getPartitionId,
+                                    Comparator.nullsFirst(Comparator.naturalOrder()))
+                            .thenComparing(TableBucket::getBucket));
 
     final SourceSplitBase assigned;
     final SourceSplitState state;

@@ -126,6 +126,10 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             applySplitChanges(output);
         }
         StockFeed<T> stock = holdsHistory() ? stockHistory : stockRest;
+        // $binlog joins the halves of an update, so no row of the other side may part them.
+        if (stock.isInsideAnUpdate()) {
+            return stock.advance(output);
+        }
         // Both get a turn, so that neither starves the other.
         return nativeRows.advance(output) | (!stock.isEmpty() && stock.advance(output));
     }
@@ -140,7 +144,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         List<String> ended = List.copyOf(outputsToRelease);
         outputsToRelease.clear();
         ended.forEach(output::releaseOutputForSplit);
-        for (ActiveSplit split : splits.values()) {
+        List<ActiveSplit> inOrder = new ArrayList<>(splits.values());
+        inOrder.sort(ActiveSplit.OLDEST_PARTITION_FIRST);
+        for (ActiveSplit split : inOrder) {
             boolean logIsDue = split.phase == ActiveSplit.Phase.NATIVE_LOG && !split.paused;
             if (holdsHistory() ? split == nativeHistory.peek() : logIsDue) {
                 nativeRows.run(split);

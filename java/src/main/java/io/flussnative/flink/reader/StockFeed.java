@@ -16,6 +16,7 @@ import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
 import org.apache.fluss.flink.source.reader.RecordAndPos;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.record.ChangeType;
 
 /** Emits the rows that stock code reads, through stock's emitter. For the task thread only. */
 final class StockFeed<T> implements AutoCloseable {
@@ -30,6 +31,7 @@ final class StockFeed<T> implements AutoCloseable {
     @Nullable private RecordsWithSplitIds<RecordAndPos> records;
     @Nullable private ActiveSplit split;
     private SourceOutput<T> splitOutput;
+    private boolean insideAnUpdate;
 
     StockFeed(
             StockFetcher fetcher,
@@ -51,9 +53,13 @@ final class StockFeed<T> implements AutoCloseable {
         return splits.isEmpty();
     }
 
+    boolean isInsideAnUpdate() {
+        return insideAnUpdate;
+    }
+
     /** Emits nothing more of {@code dropped}, whatever stock has read ahead. */
     void removePartitions(Map<Long, String> partitions, Collection<ActiveSplit> dropped) {
-        splits.values().removeAll(dropped);
+        insideAnUpdate &= !splits.values().removeAll(dropped);
         if (dropped.contains(split)) {
             split = null;
         }
@@ -74,6 +80,7 @@ final class StockFeed<T> implements AutoCloseable {
         if (record.record() != null) {
             metrics.countFallbackRow();
             split.currentOffset = record.record().logOffset();
+            insideAnUpdate = record.record().getChangeType() == ChangeType.UPDATE_BEFORE;
         }
         emitter.emitRecord(record, splitOutput, split.state);
         return true;
@@ -87,6 +94,7 @@ final class StockFeed<T> implements AutoCloseable {
         } else if (id == null) {
             Set<String> finished = records.finishedSplits();
             recycle();
+            insideAnUpdate &= finished.isEmpty();
             finished.stream().map(splits::remove).filter(Objects::nonNull).forEach(onFinished);
         }
     }

@@ -2,6 +2,7 @@ package io.flussnative.flink.remote;
 
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.S3Server;
@@ -19,6 +20,7 @@ import io.flussnative.flink.testing.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -152,6 +154,34 @@ class S3IT extends RemoteLogCases {
                         .start(NATIVE);
         assertThat(required.awaitFailure(NativeReadRequiredException.class))
                 .hasMessageContaining(setting);
+    }
+
+    @Test
+    void binlogPairsStayTogetherWhileEachSideReadsABucket() {
+        TestTable table = spec().primaryKey("id").buckets(2).create();
+        List<Row> expected =
+                new ArrayList<>(
+                        writeVersions(table, table.keysOf(0).findFirst().orElseThrow(), 2000));
+        awaitTieringOf(table, 0);
+        String hinted =
+                table.virtual("binlog")
+                        .replace("OPTIONS(", "OPTIONS('client.fs.s3.user.agent.prefix'='test', ");
+        Job job = sql("SELECT `before`, `after` FROM %s", hinted).throttled(true).start(NATIVE);
+        job.awaitRows(1);
+        expected.addAll(writeVersions(table, table.keysOf(1).findFirst().orElseThrow(), 50));
+        job.await("the native bucket", () -> job.count("nativeRows") == 99);
+        job.fullSpeed();
+        assertThat(job.expect(expected).count("fallbackRows")).isEqualTo(3999);
+    }
+
+    /** Returns each version beside the one before it. */
+    private static List<Row> writeVersions(TestTable table, long key, int count) {
+        List<Row> versions =
+                IntStream.range(0, count).mapToObj(n -> Row.of(key, "v" + n)).collect(toList());
+        table.writeInBatches(ROWS_PER_BATCH, versions);
+        return IntStream.range(0, count)
+                .mapToObj(n -> Row.of(n == 0 ? null : versions.get(n - 1), versions.get(n)))
+                .collect(toList());
     }
 
     private Query withKeys(TestTable table, String secret) {
