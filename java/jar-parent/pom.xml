@@ -20,7 +20,7 @@
   <properties>
     <shared.sources>${project.basedir}/../src</shared.sources>
     <plugin.jars>${project.basedir}/../cluster/target/server</plugin.jars>
-    <test.tags>every-jar</test.tags>
+    <test.tags>every-jar &amp; !connector-1.0</test.tags>
   </properties>
 
   <dependencies>

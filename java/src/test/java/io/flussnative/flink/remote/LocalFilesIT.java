@@ -10,6 +10,7 @@ import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
 import java.io.IOException;
@@ -86,13 +87,22 @@ class LocalFilesIT extends RemoteLogCases {
     @Tag("connector-1.0")
     void aStoppingOffsetInAnEarlySegmentEndsTheReadThere() throws IOException {
         TestTable table = spec().create();
-        List<Row> rows = table.write(numbered(0, ROWS_PER_BATCH));
-        String end = String.valueOf(Wait.forNextMillisecond());
-        table.writeInBatches(ROWS_PER_BATCH, numbered(ROWS_PER_BATCH, ROWS));
+        int stop = 3 * ROWS_PER_BATCH;
+        table.writeInBatches(ROWS_PER_BATCH, numbered(0, stop));
+        Query query = selectAll(table.with("scan.bounded.mode", "latest-offset"));
+        Job before = query.throttled(true).start(NATIVE);
+        before.awaitRows(1);
+        Savepoint savepoint = before.stopWithSavepoint();
+        table.writeInBatches(ROWS_PER_BATCH, numbered(stop, ROWS));
         awaitTieringOf(table, ROWS / 2);
-        String bounded =
-                table.with("scan.bounded.mode", "timestamp", "scan.bounded.timestamp", end);
-        Job job = selectAll(bounded).startBoth().awaitEnd().expectInOrder(rows).ours;
+        List<Row> rest = numbered(before.rows().size(), stop);
+        Job job =
+                query.throttled(false)
+                        .from(savepoint)
+                        .startBoth()
+                        .awaitEnd()
+                        .expectInOrder(rest)
+                        .ours;
         assertThat(job.metered("remoteFetchBytesPerSecond"))
                 .isBetween(1L, Files.size(remoteSegments(table).get(0)));
     }
