@@ -94,10 +94,14 @@ impl Cursor {
         }
     }
 
-    /// Moves to the next entry. Returns false at the end of the run.
     #[inline]
-    pub async fn advance(&mut self) -> Result<bool> {
-        while self.value.end == self.block.len() {
+    pub fn is_at_end_of_block(&self) -> bool {
+        self.value.end == self.block.len()
+    }
+
+    /// Moves to before the first entry of the next block. Returns false at the end of the run.
+    pub async fn next_block(&mut self) -> Result<bool> {
+        while self.is_at_end_of_block() {
             self.value = 0..0;
             self.key.clear();
             let read = self.blocks.next(&mut self.block).await;
@@ -105,8 +109,14 @@ impl Cursor {
                 return Ok(false);
             }
         }
+        Ok(true)
+    }
+
+    /// Moves to the next entry of the block, which must have one.
+    #[inline(always)]
+    pub fn next_entry(&mut self) -> Result<()> {
         match (self.parse_next(), self.trailer as u8) {
-            (Some(()), DELETION | VALUE | SINGLE_DELETION) => Ok(true),
+            (Some(()), DELETION | VALUE | SINGLE_DELETION) => Ok(()),
             (Some(()), kind) => Err(self.locate(Error::unsupported(format!(
                 "an entry is of the unknown kind {kind}"
             )))),

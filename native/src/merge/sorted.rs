@@ -28,34 +28,41 @@ impl SortedMerge {
     /// Moves to the next key, which may be a deleted one. Returns false if there is none.
     pub async fn advance(&mut self) -> Result<bool> {
         // The head is the entry that the merge stands on, and any older ones follow it.
-        loop {
-            if let Some(mut head) = self.open.peek_mut()
-                && !head.0.advance().await?
-            {
-                PeekMut::pop(head);
-            }
-            let Some((Head(head), current)) = self.open.peek().zip(self.current.as_ref()) else {
-                break;
-            };
-            match head.sort_key().cmp(&(current.0, &current.1)) {
-                Ordering::Equal => {}
-                Ordering::Greater => break,
-                Ordering::Less => return Err(head.locate(Error::corrupt("keys are out of order"))),
+        while self.is_on_current_key()? {
+            if let Some(mut head) = self.open.peek_mut() {
+                if head.0.next_block().await? {
+                    head.0.next_entry()?;
+                } else {
+                    PeekMut::pop(head);
+                }
             }
         }
-        while let Some(run) = self.take_due_run() {
+        while let Some(run) = self.closed.pop_if(|run| is_due(run, &self.open)) {
             let mut cursor = Box::new(Cursor::new(run.blocks));
-            if cursor.advance().await? {
+            if cursor.next_block().await? {
+                cursor.next_entry()?;
                 self.open.push(Head(cursor));
             }
         }
-        let Some(Head(head)) = self.open.peek() else {
-            return Ok(false);
-        };
-        let ((start, key), current) = (head.sort_key(), self.current.get_or_insert_default());
-        current.0 = start;
-        key.clone_into(&mut current.1);
-        Ok(true)
+        Ok(self.stand_on_head())
+    }
+
+    /// The usual case of [`Self::advance`], which needs no new block. After false, call that.
+    #[inline]
+    pub fn advance_in_place(&mut self) -> Result<bool> {
+        loop {
+            match self.open.peek_mut() {
+                Some(mut head) if !head.0.is_at_end_of_block() => head.0.next_entry()?,
+                _ => return Ok(false),
+            }
+            if !self.is_on_current_key()? {
+                let must_open = self
+                    .closed
+                    .last()
+                    .is_some_and(|run| is_due(run, &self.open));
+                return Ok(!must_open && self.stand_on_head());
+            }
+        }
     }
 
     pub fn key(&self) -> &[u8] {
@@ -73,11 +80,33 @@ impl SortedMerge {
         (self.open.peek().into_iter()).fold(error, |error, head| head.0.locate(error))
     }
 
-    #[inline]
-    fn take_due_run(&mut self) -> Option<Run> {
-        let head = self.open.peek();
-        (self.closed).pop_if(|run| head.is_none_or(|head| *run.lowest_key <= *head.0.key()))
+    #[inline(always)]
+    fn is_on_current_key(&self) -> Result<bool> {
+        let Some((Head(head), (start, key))) = self.open.peek().zip(self.current.as_ref()) else {
+            return Ok(false);
+        };
+        match head.sort_key().cmp(&(*start, key)) {
+            Ordering::Less => Err(head.locate(Error::corrupt("keys are out of order"))),
+            order => Ok(order.is_eq()),
+        }
     }
+
+    #[inline(always)]
+    fn stand_on_head(&mut self) -> bool {
+        let Some(Head(head)) = self.open.peek() else {
+            return false;
+        };
+        let ((start, key), current) = (head.sort_key(), self.current.get_or_insert_default());
+        current.0 = start;
+        key.clone_into(&mut current.1);
+        true
+    }
+}
+
+/// Whether the merge has reached the run's lowest key.
+#[inline]
+fn is_due(run: &Run, open: &BinaryHeap<Head>) -> bool {
+    (open.peek()).is_none_or(|head| *run.lowest_key <= *head.0.key())
 }
 
 /// Greatest is what comes first: the lowest key, and for it the newest entry.

@@ -15,13 +15,19 @@ use crate::storage::Storage;
 
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
 const LARGEST_CHUNK_BYTES: usize = 4 << 20;
+/// Local reads cost little to start, and small ones are still in the cache when they are decoded.
+const LARGEST_LOCAL_CHUNK_BYTES: usize = 512 << 10;
 /// One being decoded, one on its way, and room for the file's index.
 const CHUNKS_PER_FILE: usize = 3;
 
 /// One run for each file, and how much of `memory` those need that a merge has open at one time.
 pub(super) fn runs_of(files: Vec<Sst>, storage: &Storage, memory: usize) -> (Vec<Run>, usize) {
     let chunks = deepest_overlap(&files) * CHUNKS_PER_FILE;
-    let largest_chunk = (memory / chunks.max(1)).min(LARGEST_CHUNK_BYTES);
+    let largest_chunk = match files.iter().all(|it| Storage::is_local(&it.path)) {
+        true => LARGEST_LOCAL_CHUNK_BYTES,
+        false => LARGEST_CHUNK_BYTES,
+    };
+    let largest_chunk = largest_chunk.min(memory / chunks.max(1));
     let run = |file: Sst| Run {
         lowest_key: file.lowest_key.clone(),
         blocks: Box::new(DataBlocks {

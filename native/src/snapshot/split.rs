@@ -135,7 +135,7 @@ async fn send_rows(
     while more {
         let (mut rows, mut stored_bytes) = (0, 0);
         while rows < MAX_ROWS {
-            more = merge.advance().await?;
+            more = merge.advance_in_place()? || merge.advance().await?;
             let (appended, size) = match merge.entry() {
                 Some(Entry::Stored(value)) => (values.append(value, &mut batch).await, value.len()),
                 Some(Entry::Packed(row)) => (packed::unpack(row, &mut batch), row.len()),

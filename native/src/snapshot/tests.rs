@@ -129,7 +129,7 @@ async fn read(files: &[Vec<u8>], memory: usize) -> Result<Rows> {
     let (runs, needed) = runs_of(inspected, &storage, memory);
     assert!(needed <= memory);
     let (mut merge, mut rows) = (SortedMerge::new(runs), Vec::new());
-    while merge.advance().await? {
+    while merge.advance_in_place()? || merge.advance().await? {
         if let Some(Entry::Stored(value) | Entry::Packed(value)) = merge.entry() {
             rows.push((merge.key().into(), value.into()));
         }

@@ -19,7 +19,7 @@ use opendal_core::Operator;
 use tokio::time::timeout;
 
 use self::failure::Failure;
-use self::location::Location;
+use self::location::{Location, Service};
 use self::stores::Stores;
 pub(crate) use self::token::{TokenSource, tokens_from};
 use crate::backoff::Backoff;
@@ -53,6 +53,10 @@ impl Storage {
             stores: Arc::new(Stores::new(options, request_timeout, tokens)),
             stats,
         }
+    }
+
+    pub fn is_local(path: &str) -> bool {
+        Location::parse(path).is_ok_and(|it| it.service == Service::Local)
     }
 
     /// The size of the file at `path`, which is written as Fluss's servers write it.
