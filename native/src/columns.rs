@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayData, BooleanBufferBuilder, NullBufferBuilder, RecordBatch, RecordBatchOptions, make_array,
+    Array, ArrayData, BinaryArray, BooleanBufferBuilder, NullBufferBuilder, RecordBatch,
+    RecordBatchOptions, make_array,
 };
-use arrow::buffer::Buffer;
+use arrow::buffer::{Buffer, OffsetBuffer};
 use arrow::datatypes::{DataType, Schema, SchemaRef};
 
 use crate::error::{Error, Result};
@@ -152,16 +153,18 @@ impl ColumnBuilder {
     }
 
     fn finish(mut self, data_type: &DataType) -> Result<ArrayData> {
+        let (length, nulls) = (self.validity.len(), self.validity.finish());
         let data = ArrayData::builder(data_type.clone())
-            .len(self.validity.len())
-            .nulls(self.validity.finish())
+            .len(length)
+            .nulls(nulls.clone())
             .align_buffers(true);
         let data = match (self.values, data_type) {
             (Values::Bits(mut bits), _) => data.add_buffer(bits.finish().into_inner()),
             (Values::Fixed { bytes, .. }, _) => data.add_buffer(Buffer::from_vec(bytes)),
-            (Values::Bytes { offsets, bytes }, _) => data
-                .add_buffer(Buffer::from_vec(offsets))
-                .add_buffer(Buffer::from_vec(bytes)),
+            (Values::Bytes { offsets, bytes }, _) => {
+                let values = BinaryArray::try_new(checked(offsets, length)?, bytes.into(), nulls);
+                return values.map(Array::into_data).map_err(Error::corrupt);
+            }
             (Values::List { offsets, items }, DataType::List(item)) => data
                 .add_buffer(Buffer::from_vec(offsets))
                 .add_child_data(items.finish(item.data_type())?),
@@ -174,4 +177,15 @@ impl ColumnBuilder {
         };
         data.build().map_err(Error::corrupt)
     }
+}
+
+/// Arrow's own check stops at the first fault, which keeps it from using vector instructions.
+fn checked(offsets: Vec<i32>, values: usize) -> Result<OffsetBuffer<i32>> {
+    let pairs = offsets.iter().zip(offsets.get(1..).unwrap_or_default());
+    let ascend = pairs.fold(true, |ascend, (start, end)| ascend & (start <= end));
+    if !ascend || offsets.len() != values + 1 || offsets[0] != 0 {
+        return Err(Error::corrupt("a column's offsets are damaged"));
+    }
+    // SAFETY: there is at least one offset, the first is zero, and none is below the one before.
+    Ok(unsafe { OffsetBuffer::new_unchecked(offsets.into()) })
 }

@@ -116,7 +116,12 @@ impl<'a> Column<'a> {
                 }
             }
             ColumnType::Row(fields) => {
-                Values::Rows(Self::bind_fields(fields, array.as_struct_opt()?.columns())?)
+                let mut fields = Self::bind_fields(fields, array.as_struct_opt()?.columns())?;
+                // The fields of a null row are never written, so its nulls need no second look.
+                for field in &mut fields {
+                    field.nulls.take_if(|nulls| Some(*nulls) == array.nulls());
+                }
+                Values::Rows(fields)
             }
         };
         let nulls = array.nulls().filter(|nulls| nulls.null_count() > 0);
