@@ -1,6 +1,5 @@
 package io.flussnative.bench.data;
 
-import org.apache.fluss.rpc.protocol.ApiError;
 import io.flussnative.bench.Progress;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,9 +26,10 @@ import org.apache.fluss.exception.FlussRuntimeException;
 import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.metadata.TableInfo;
 import org.apache.fluss.metadata.TablePath;
-import org.apache.fluss.rpc.messages.LookupRequest;
 import org.apache.fluss.row.arrow.ArrowWriterPool;
 import org.apache.fluss.rpc.gateway.TabletServerGateway;
+import org.apache.fluss.rpc.messages.LookupRequest;
+import org.apache.fluss.rpc.protocol.ApiError;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 
 /** Creates and loads the benchmark's tables, all in one database. */
@@ -130,15 +130,16 @@ public final class Tables implements Closeable {
             try {
                 metadata.updateTableOrPartitionMetadata(table.getTablePath(), null);
                 loggedRows(table);
-                List<TabletServerGateway> leaders = buckets(table).stream()
-.map(bucket -> new TableBucket(table.getTableId(), bucket))
-.map(bucket -> metadata.leaderFor(table.getTablePath(), bucket))
-.map(metadata::newTabletServerClientForNode)
-.collect(Collectors.toList());
-for (int bucket = 0; table.hasPrimaryKey() && bucket < leaders.size(); bucket++) {
-lookUpAnyKey(table, bucket, leaders.get(bucket));
-}
-return leaders;
+                List<TabletServerGateway> leaders =
+                        buckets(table).stream()
+                                .map(bucket -> new TableBucket(table.getTableId(), bucket))
+                                .map(bucket -> metadata.leaderFor(table.getTablePath(), bucket))
+                                .map(metadata::newTabletServerClientForNode)
+                                .collect(Collectors.toList());
+                for (int bucket = 0; table.hasPrimaryKey() && bucket < leaders.size(); bucket++) {
+                    lookUpAnyKey(table, bucket, leaders.get(bucket));
+                }
+                return leaders;
             } catch (ExecutionException | FlussRuntimeException notYet) {
                 if (Instant.now().isAfter(deadline)) {
                     throw notYet;
@@ -149,16 +150,18 @@ return leaders;
     }
 
     /** A leader answers for its log before it has opened its KV store. */
-private static void lookUpAnyKey(TableInfo table, int bucket, TabletServerGateway leader) throws Exception {
-LookupRequest request = new LookupRequest().setTableId(table.getTableId());
-request.addBucketsReq().setBucketId(bucket).addKey(new byte[1]);
-ApiError error = ApiError.fromErrorMessage(leader.lookup(request).get().getBucketsRespAt(0));
-if (error.isFailure()) {
-throw error.exception();
-}
-}
+    private static void lookUpAnyKey(TableInfo table, int bucket, TabletServerGateway leader)
+            throws Exception {
+        LookupRequest request = new LookupRequest().setTableId(table.getTableId());
+        request.addBucketsReq().setBucketId(bucket).addKey(new byte[1]);
+        ApiError error =
+                ApiError.fromErrorMessage(leader.lookup(request).get().getBucketsRespAt(0));
+        if (error.isFailure()) {
+            throw error.exception();
+        }
+    }
 
-private long rowsInSnapshots(Dataset dataset) throws Exception {
+    private long rowsInSnapshots(Dataset dataset) throws Exception {
         KvSnapshots snapshots = admin.getLatestKvSnapshots(path(dataset)).get();
         return snapshots.getBucketIds().stream()
                 .mapToLong(bucket -> snapshots.getLogOffset(bucket).orElse(0))
