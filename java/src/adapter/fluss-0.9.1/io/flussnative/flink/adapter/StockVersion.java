@@ -1,5 +1,8 @@
 package io.flussnative.flink.adapter;
 
+import java.util.function.LongSupplier;
+import org.apache.fluss.client.metrics.ScannerMetricGroup;
+
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Fallback;
 import java.util.Optional;
@@ -58,6 +61,9 @@ public final class StockVersion<T> {
                 forwarding,
                 scan.lakeSource);
     }
+
+    /** Adds the metrics that this version's log scanner registers by itself. */
+    public static void completeScannerMetrics(ScannerMetricGroup group, LongSupplier recordsLag) {}
 
     /** The state of the split, if it is one that the servers scan. */
     public static Optional<SourceSplitState> serverScanState(SourceSplitBase split) {

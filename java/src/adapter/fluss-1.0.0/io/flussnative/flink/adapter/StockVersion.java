@@ -1,5 +1,8 @@
 package io.flussnative.flink.adapter;
 
+import java.util.function.LongSupplier;
+import org.apache.fluss.client.metrics.ScannerMetricGroup;
+
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Fallback;
 import java.util.ArrayList;
@@ -99,6 +102,11 @@ public final class StockVersion<T> {
                 batchFilter,
                 scan.lakeSource,
                 forwarding);
+    }
+
+    /** Adds the metrics that this version's log scanner registers by itself. */
+    public static void completeScannerMetrics(ScannerMetricGroup group, LongSupplier recordsLag) {
+        group.registerRecordsLagGauge(recordsLag::getAsLong);
     }
 
     /** The state of the split, if it is one that the servers scan. */

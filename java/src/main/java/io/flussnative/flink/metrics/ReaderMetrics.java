@@ -1,5 +1,7 @@
 package io.flussnative.flink.metrics;
 
+import io.flussnative.flink.adapter.StockVersion;
+
 import io.flussnative.flink.bridge.Activity;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -40,10 +42,13 @@ public final class ReaderMetrics {
         this.recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
         // Stock's own classes, so that names, scopes and types cannot drift from stock's.
         this.scannerFactory =
-                () ->
-                        new ScannerMetricGroup(
+                () -> {
+                    ScannerMetricGroup scanner = new ScannerMetricGroup(
                                 new ClientMetricGroup(new FlinkMetricRegistry(group), clientId),
                                 table);
+                    StockVersion.completeScannerMetrics(scanner, nativePendingRecords);
+                    return scanner;
+                };
         group.setPendingRecordsGauge(
                 () -> nativePendingRecords.getAsLong() + stockPendingRecords.getAsLong());
     }
