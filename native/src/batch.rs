@@ -58,6 +58,10 @@ impl LogPositions {
 }
 
 impl Batch {
+    pub(crate) fn of_state(rows: RecordBatch) -> Self {
+        Self { rows, log: None }
+    }
+
     /// The batch's `count` rows from `start` on, without a copy.
     #[must_use]
     pub fn slice(&self, start: usize, count: usize) -> Self {

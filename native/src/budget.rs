@@ -45,13 +45,13 @@ impl Budget {
     /// never wait here while holding a reservation that only this wait's end would release.
     pub async fn reserve(&self, bytes: usize) -> Result<Reservation> {
         let permit = self.acquire(self.permits_for(bytes)).await?;
-        Ok(self.reservation(permit, bytes))
+        Ok(self.reservation(Some(permit), bytes))
     }
 
     /// Reserves `bytes` if they are free now, which they never are while another caller waits.
     pub fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
         let permit = (self.free.clone()).try_acquire_many_owned(self.permits_for(bytes));
-        Some(self.reservation(permit.ok()?, bytes))
+        Some(self.reservation(Some(permit.ok()?), bytes))
     }
 
     /// Like [`Self::reserve`], but a full pool must drain by half first, which spares the waiting
@@ -62,6 +62,11 @@ impl Budget {
             drop(self.acquire(wanted.max(self.capacity / 2)).await?);
         }
         self.reserve(bytes).await
+    }
+
+    /// Counts `bytes` that cannot wait, because a library holds others until it has them.
+    pub fn overdraw(&self, bytes: usize) -> Reservation {
+        self.reservation(None, bytes)
     }
 
     fn permits_for(&self, bytes: usize) -> u32 {
@@ -75,7 +80,7 @@ impl Budget {
             .map_err(Error::internal)
     }
 
-    fn reservation(&self, permit: OwnedSemaphorePermit, bytes: usize) -> Reservation {
+    fn reservation(&self, permit: Option<OwnedSemaphorePermit>, bytes: usize) -> Reservation {
         self.held.fetch_add(bytes, Ordering::Relaxed);
         HELD_IN_PROCESS.fetch_add(bytes, Ordering::Relaxed);
         Reservation {
@@ -90,7 +95,7 @@ impl Budget {
 pub struct Reservation {
     bytes: usize,
     held: Arc<AtomicUsize>,
-    _permit: OwnedSemaphorePermit,
+    _permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Reservation {

@@ -23,7 +23,8 @@ pub(crate) fn append_zstd(frame: &[u8], length: usize, out: &mut Vec<u8>) -> Res
     if declared.is_some_and(|declared| declared != length as u64) {
         return Err(wrong_length("ZSTD", length));
     }
-    make_room("ZSTD", frame, ZSTD_MAX_RATIO, length, out)?;
+    check_ratio("ZSTD", frame, ZSTD_MAX_RATIO, length)?;
+    reserve(length, out)?;
     let start = out.len();
     let mut tail = Cursor::new(out);
     tail.set_position(start as u64);
@@ -39,7 +40,8 @@ pub(crate) fn append_zstd(frame: &[u8], length: usize, out: &mut Vec<u8>) -> Res
 
 /// Appends the `length` bytes that the LZ4 `frame` holds.
 pub(crate) fn append_lz4_frame(frame: &[u8], length: usize, out: &mut Vec<u8>) -> Result<()> {
-    make_room("LZ4", frame, LZ4_MAX_RATIO, length, out)?;
+    check_ratio("LZ4", frame, LZ4_MAX_RATIO, length)?;
+    reserve(length, out)?;
     let mut decoder = lz4_flex::frame::FrameDecoder::new(frame).take(length as u64 + 1);
     match decoder.read_to_end(out) {
         Ok(written) if written == length => Ok(()),
@@ -69,7 +71,8 @@ fn read_block(
     out: &mut Vec<u8>,
     decompress: impl FnOnce(&mut [u8]) -> Option<usize>,
 ) -> Result<()> {
-    make_room(codec, block, LZ4_MAX_RATIO, length, out)?;
+    check_ratio(codec, block, LZ4_MAX_RATIO, length)?;
+    reserve(length.saturating_sub(out.len()), out)?;
     // Overwriting the last block spares filling the room with zeros.
     out.resize(length, 0);
     match decompress(out) {
@@ -78,16 +81,14 @@ fn read_block(
     }
 }
 
-fn make_room(
-    codec: &str,
-    input: &[u8],
-    max_ratio: usize,
-    length: usize,
-    out: &mut Vec<u8>,
-) -> Result<()> {
+fn check_ratio(codec: &str, input: &[u8], max_ratio: usize, length: usize) -> Result<()> {
     if length / max_ratio > input.len() {
         return Err(wrong_length(codec, length));
     }
+    Ok(())
+}
+
+fn reserve(length: usize, out: &mut Vec<u8>) -> Result<()> {
     out.try_reserve(length)
         .map_err(|error| Error::internal(format!("no memory for {length} bytes: {error}")))
 }

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Unavailable,
     /// Remote storage, or the local disk, failed.
     Storage,
+    /// A file is not, or no longer, where the table's metadata says.
+    MissingFile,
     /// The log since a snapshot is too long to be merged with it.
     SnapshotTooStale,
     /// A server reported some other error.
@@ -37,7 +39,7 @@ pub enum ErrorKind {
 }
 
 /// A failure, with the places it passed through in front of its cause.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,

@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::filter::Predicate;
 use crate::table::types::NamedType;
 
 /// The version of the descriptors below. They are never stored, so only one version is ever read.
@@ -55,6 +56,8 @@ pub struct ScanSpec {
     #[serde(default)]
     pub storage: StorageOptions,
     pub tail: TailOptions,
+    #[serde(default)]
+    pub lake: LakeOptions,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -153,12 +156,77 @@ pub struct TailOptions {
     pub spill_directory: PathBuf,
 }
 
+/// How to read the table's lake. Not `Debug`, because the options hold secrets.
+#[derive(Clone, Default, Deserialize)]
+pub struct LakeOptions {
+    /// The options of the lake's catalog, of which those for storage are used.
+    pub catalog: BTreeMap<String, String>,
+    /// Leaves rows of the lake out, before they are counted.
+    pub filter: Option<Predicate>,
+}
+
 /// One unit of work.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SplitSpec {
     Log(LogSplit),
     Snapshot(SnapshotSplit),
+    Lake(LakeSplit),
+}
+
+/// Rows of the lake, in the order of their parts and within each in that of the lake's own reader.
+#[derive(Clone, Debug, Deserialize)]
+pub struct LakeSplit {
+    pub bucket: Bucket,
+    pub parts: LakeParts,
+    /// The offsets of changes that replace rows of the lake, and follow them. The start can be -2.
+    pub tail: Option<Range<i64>>,
+    /// How many rows were read before.
+    pub skip: u64,
+    /// Whether another reader could go on from the number of rows sent.
+    pub is_resumable: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LakeParts {
+    /// Each is a `DataSplit` as Paimon serializes it, in Base64.
+    Paimon(Vec<String>),
+    Iceberg {
+        /// In Iceberg's JSON.
+        schema: String,
+        files: Vec<IcebergFile>,
+    },
+}
+
+/// A data file of Iceberg, or a range of one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IcebergFile {
+    #[serde(flatten)]
+    pub file: StoredFile,
+    pub start: u64,
+    pub length: u64,
+    /// The partition spec and the file's values for it, in Iceberg's JSON.
+    pub partition: Option<(String, String)>,
+    pub deletes: Vec<IcebergDeletes>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IcebergDeletes {
+    #[serde(flatten)]
+    pub file: StoredFile,
+    /// The ids of the fields by which rows are deleted. Without any, it is by position.
+    pub equality_ids: Vec<i32>,
+    /// Where in the file a deletion vector is.
+    pub vector: Option<Range<i64>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredFile {
+    pub path: String,
+    pub format: String,
+    pub size: u64,
+    pub rows: u64,
 }
 
 /// The rows of one bucket of a primary-key table, in the order of their encoded keys.

@@ -8,10 +8,7 @@ use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
     Int32Type, Int64Type, Time32MillisecondType, TimestampMillisecondType,
 };
-use fluss_reader::{ColumnType, Error, MILLISECOND_PRECISION, NamedType, Result};
-
-/// The most digits of a decimal that Flink keeps in a `long`.
-const COMPACT_DECIMAL_PRECISION: u8 = 18;
+use fluss_reader::{ColumnType, Error, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, Result};
 
 pub(crate) struct Column<'a> {
     pub nulls: Option<&'a NullBuffer>,
@@ -82,7 +79,7 @@ impl<'a> Column<'a> {
             }
             ColumnType::Decimal { precision, .. } => {
                 let unscaled = bits::<Decimal128Type, _>(array)?;
-                if *precision <= COMPACT_DECIMAL_PRECISION {
+                if *precision <= LONG_DECIMAL_PRECISION {
                     Values::CompactDecimals(unscaled)
                 } else {
                     Values::WideDecimals(unscaled)

@@ -182,11 +182,9 @@ impl<'a> Picked<'a> {
                 })
             }
             Values::WideDecimals(unscaled) => self.each(places, out, |at, room| {
-                // The shortest big-endian two's complement, as `BigInteger.toByteArray` gives it.
-                let value = unscaled[at];
-                let spare = ((value ^ (value >> 127)).leading_zeros() as usize - 1) / 8;
-                let bytes = (value << (8 * spare)).to_be_bytes();
-                room.put(&bytes, WIDE_DECIMAL_BYTES - spare)
+                let length = fluss_reader::twos_complement_length(unscaled[at]);
+                let bytes = (unscaled[at] << (8 * (WIDE_DECIMAL_BYTES - length))).to_be_bytes();
+                room.put(&bytes, length)
             }),
             Values::WideTimestamps { millis, nanos } => self.each(places, out, |at, room| {
                 room.put(&millis[at].to_le_bytes(), nanos[at] as usize)

@@ -127,7 +127,7 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_poll<'a>(
             Content::End(ending) => match ending? {
                 Ending::Finished => (FINISHED, String::new()),
                 Ending::PartitionDropped => (PARTITION_DROPPED, String::new()),
-                Ending::HandOver(reason) => (HAND_OVER, reason),
+                Ending::HandOver(reason) => (HAND_OVER, reason.to_string()),
             },
         };
         out.set_region(env, 0, &[kind, event.split])?;

@@ -46,7 +46,7 @@ pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, mut sink: &Sink) -> 
     let at_start = |error| locate(error, split, split.start);
     let table = scan.table(split.bucket.table_id).await.map_err(at_start)?;
     if let Err(unknown) = LogFormat::of(table) {
-        return Ok(Ending::HandOver(unknown.to_string()));
+        return Ok(Ending::HandOver(unknown));
     }
     let filter = scan.spec.batch_filter.as_deref();
     let log = scan
@@ -186,7 +186,7 @@ async fn forward(
         match stream.next().await? {
             Step::Records(records) => room.send(records),
             Step::Done => break,
-            Step::HandOver(reason) => return Ok(Some(Ending::HandOver(reason))),
+            Step::HandOver(reason) => return Ok(Some(Ending::HandOver(Error::unsupported(reason)))),
         }
     }
     Ok(None)

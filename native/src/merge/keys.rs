@@ -1,17 +1,34 @@
 //! Encodes primary keys as Fluss does, because a snapshot is in the order of those bytes.
 
-use arrow::array::ArrayData;
+use arrow::array::{ArrayData, RecordBatch};
 
 use super::entries::put_varint;
+use super::key_set::Keys;
+use super::log_tail::KeyedScan;
 use crate::error::{Error, Result};
 use crate::table::Table;
-use crate::table::types::{ColumnType as Type, MILLISECOND_PRECISION};
+use crate::table::types::{ColumnType as Type, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, twos_complement_length};
 
-const LONG_DECIMAL_PRECISION: u8 = 18;
 const WORD: usize = 8;
 
+/// The encoder of the keys in the table's snapshots.
+pub(crate) fn stored_keys(keyed: &KeyedScan) -> Result<impl Fn(&RecordBatch) -> Keys> {
+    let encoding = KeyEncoding::of(&keyed.table)?;
+    let types = keyed.key().map(|column| match &column.column_type {
+        Type::Array(_) | Type::Map(..) | Type::Row(_) => Err(Error::unsupported(format!(
+            "the key column `{}` has a nested type",
+            column.name
+        ))),
+        scalar => Ok(scalar.clone()),
+    });
+    let types = types.collect::<Result<Vec<_>>>()?;
+    Ok(move |batch: &RecordBatch| {
+        Keys::encoded(&keyed.key_columns(batch), |columns, row, out| encoding.encode(&types, columns, row, out))
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum KeyEncoding {
+pub(crate) enum KeyEncoding {
     Compacted,
     Paimon,
     Iceberg,
@@ -172,6 +189,5 @@ fn is_long_decimal(of: &Type) -> bool {
 
 /// The end of the big-endian `bytes` of `value` that `BigInteger.toByteArray` gives.
 fn shortest(value: i128, bytes: &[u8; 16]) -> &[u8] {
-    let spare_bits = (value ^ (value >> 127)).leading_zeros() - 1;
-    &bytes[spare_bits as usize / 8..]
+    &bytes[bytes.len() - twos_complement_length(value)..]
 }

@@ -1,21 +1,53 @@
 //! Reads a stretch of a bucket's changelog into a tail.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::ArrayData;
+use arrow::array::{ArrayData, ArrayRef, RecordBatch};
 
 use super::entries::Run;
-use super::keys::KeyEncoding;
+use super::key_set::Keys;
 use super::packed::pack;
 use super::tail::Tail;
 use crate::batch::{Batch, change};
 use crate::budget::Reservation;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::log::{BatchConsumer, LogScan};
 use crate::reader::{Ending, Scan, Sink};
-use crate::spec::LogSplit;
+use crate::spec::{Bucket, LogSplit};
 use crate::table::Table;
-use crate::table::types::ColumnType;
+use crate::table::types::NamedType;
+
+/// A scan's columns, followed by the key columns that it lacks.
+pub(crate) struct KeyedScan {
+    pub table: Arc<Table>,
+    key_positions: Vec<usize>,
+    /// How many of the columns are the scan's own.
+    row_width: usize,
+}
+
+impl KeyedScan {
+    pub fn new(table: &Table) -> Result<Self> {
+        let (wider, key_positions) = table.with_key_columns()?;
+        Ok(Self {
+            table: Arc::new(wider),
+            key_positions,
+            row_width: table.columns.len(),
+        })
+    }
+
+    pub fn key(&self) -> impl Iterator<Item = &NamedType> {
+        self.key_positions.iter().map(|it| &self.table.columns[*it])
+    }
+
+    pub(super) fn key_columns(&self, batch: &RecordBatch) -> Vec<ArrayRef> {
+        self.key_positions.iter().map(|it| batch.column(*it).clone()).collect()
+    }
+
+    pub(super) fn row_columns(&self, batch: &RecordBatch) -> Vec<ArrayData> {
+        batch.columns()[..self.row_width].iter().map(|it| it.to_data()).collect()
+    }
+}
 
 pub(crate) struct LogTail {
     /// Their rows have the scan's columns.
@@ -23,31 +55,26 @@ pub(crate) struct LogTail {
     pub memory: Reservation,
 }
 
+/// The stretch of the log with these offsets, unless it is empty.
+pub(crate) fn stretch_of(bucket: Bucket, offsets: Option<&Range<i64>>) -> Option<LogSplit> {
+    let offsets = offsets.filter(|it| it.start.max(0) < it.end)?;
+    Some(LogSplit { bucket, start: offsets.start, stop: Some(offsets.end) })
+}
+
 /// Gives the last change of each key in `stretch`, or why the read ended without them.
+/// The runs are in the order of the keys that `encode` gives.
 pub(crate) async fn read_tail(
     scan: &Scan,
-    table: &Table,
+    keyed: &KeyedScan,
     stretch: &LogSplit,
     sink: &Sink,
+    encode: impl FnMut(&RecordBatch) -> Keys + Send,
 ) -> Result<std::result::Result<LogTail, Ending>> {
-    let (wider, key_positions) = table.with_key_columns()?;
-    let key_types = key_positions.iter().map(|it| &wider.columns[*it]);
-    let key_types = key_types.map(|column| match &column.column_type {
-        ColumnType::Array(_) | ColumnType::Map(..) | ColumnType::Row(_) => Err(Error::unsupported(
-            format!("the key column `{}` has a nested type", column.name),
-        )),
-        scalar => Ok(scalar.clone()),
-    });
     let memory = scan.tails.reserve(scan.tails.capacity()).await?;
-    let mut collector = Collector {
-        encoding: KeyEncoding::of(table)?,
-        key_types: key_types.collect::<Result<_>>()?,
-        key_positions,
-        row_width: table.columns.len(),
-        tail: Tail::new(scan.spec.tail.clone(), scan.tails.capacity()),
-    };
+    let tail = Tail::new(scan.spec.tail.clone(), scan.tails.capacity());
+    let mut collector = Collector { keyed, encode, tail };
     // A filter could skip the very change that replaces a row.
-    let log = LogScan::new(scan, &Arc::new(wider), None).await?;
+    let log = LogScan::new(scan, &keyed.table, None).await?;
     match log.read(stretch, sink, &mut collector).await? {
         Ending::Finished => {
             let runs = collector.tail.into_runs().await?;
@@ -57,38 +84,26 @@ pub(crate) async fn read_tail(
     }
 }
 
-struct Collector {
-    encoding: KeyEncoding,
-    key_types: Vec<ColumnType>,
-    key_positions: Vec<usize>,
-    /// The scan's columns come first in a batch, and then the key columns that it lacks.
-    row_width: usize,
+struct Collector<'a, E> {
+    keyed: &'a KeyedScan,
+    encode: E,
     tail: Tail,
 }
 
-impl BatchConsumer for Collector {
+impl<E: FnMut(&RecordBatch) -> Keys + Send> BatchConsumer for Collector<'_, E> {
     async fn consume(&mut self, decode: impl FnOnce() -> Result<Batch> + Send) -> Result<()> {
         let batch = decode()?;
-        let columns: Vec<ArrayData> = batch.rows.columns().iter().map(|it| it.to_data()).collect();
-        let keys = self.key_positions.iter().map(|it| columns[*it].clone());
-        let keys: Vec<_> = keys.collect();
-
-        let (mut key, mut packed) = (Vec::new(), Vec::new());
+        let keys = (self.encode)(&batch.rows);
+        let (columns, mut packed) = (self.keyed.row_columns(&batch.rows), Vec::new());
         for row in 0..batch.rows.num_rows() {
-            if batch.opens_update(row) && batch.change_type(row + 1) == change::UPDATE_AFTER {
-                continue;
-            }
-            key.clear();
-            self.encoding.encode(&self.key_types, &keys, row, &mut key);
-            if matches!(
-                batch.change_type(row),
-                change::DELETE | change::UPDATE_BEFORE
-            ) {
-                self.tail.push(&key, None);
-            } else {
-                packed.clear();
-                pack(&columns[..self.row_width], row, &mut packed);
-                self.tail.push(&key, Some(&packed));
+            match batch.change_type(row) {
+                change::UPDATE_BEFORE if batch.change_type(row + 1) == change::UPDATE_AFTER => {}
+                change::DELETE | change::UPDATE_BEFORE => self.tail.push(keys.get(row), None),
+                _ => {
+                    packed.clear();
+                    pack(&columns, row, &mut packed);
+                    self.tail.push(keys.get(row), Some(&packed));
+                }
             }
             if self.tail.is_full() {
                 self.tail.spill().await?;

@@ -19,6 +19,14 @@ pub(super) struct Tail {
 impl Tail {
     pub fn new(options: TailOptions, memory: usize) -> Self {
         Self {
+            sequence: FIRST_TAIL_SEQUENCE + FIRST_TAIL_SEQUENCE / 2,
+            ..Self::of_older_rows(options, memory)
+        }
+    }
+
+    /// For rows that give way, in a merge, to the changes of a tail from [`Self::new`].
+    pub fn of_older_rows(options: TailOptions, memory: usize) -> Self {
+        Self {
             options,
             memory,
             recent: Recent::default(),
@@ -105,8 +113,8 @@ impl Tail {
             ErrorKind::SnapshotTooStale,
             format!(
                 "the snapshot is too stale: the changes since it take more than {limit} bytes; \
-                 wait for a newer snapshot (see the servers' 'kv.snapshot.interval'), or raise \
-                 'scan.native.max-tail-size'"
+                 wait for a newer snapshot (see the servers' 'kv.snapshot.interval', or for a lake \
+                 'table.datalake.freshness'), or raise 'scan.native.max-tail-size'"
             ),
         ))
     }

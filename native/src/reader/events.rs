@@ -36,7 +36,7 @@ pub enum Ending {
     Finished,
     PartitionDropped,
     /// The rest must be read by other means, for the reason given.
-    HandOver(String),
+    HandOver(Error),
 }
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use tokio::sync::OnceCell;
 use super::{Ending, Sink};
 use crate::budget::Budget;
 use crate::error::Result;
+use crate::lake::{LakeScan, read_lake};
 use crate::log::{LogScan, read_log};
 use crate::rpc::Cluster;
 use crate::snapshot::read_snapshot;
@@ -22,16 +23,19 @@ pub(crate) struct Scan {
     pub tails: Budget,
     pub stats: Arc<Stats>,
     pub log: OnceCell<LogScan>,
+    pub lake: LakeScan,
     table: OnceCell<Arc<Table>>,
 }
 
 impl Scan {
     pub(super) fn new(spec: ScanSpec) -> Self {
+        let stats = Arc::<Stats>::default();
         Self {
+            lake: LakeScan::new(&spec, stats.clone()),
             fetched: Budget::new(spec.memory / 2),
             tails: Budget::new(spec.memory / 4),
             spec,
-            stats: Arc::default(),
+            stats,
             log: OnceCell::new(),
             table: OnceCell::new(),
         }
@@ -54,6 +58,7 @@ impl Scan {
         match split {
             SplitSpec::Log(split) => read_log(self, split, sink).await,
             SplitSpec::Snapshot(split) => read_snapshot(self, split, sink).await,
+            SplitSpec::Lake(split) => read_lake(self, split, sink).await,
         }
     }
 }

@@ -286,7 +286,7 @@ fn an_unknown_format_hands_the_split_over_and_is_named() {
         let reader = open(&server);
         reader.add_split(0, snapshot.clone()).unwrap();
         let ending = next(&reader);
-        let named = matches!(ending, Content::End(Ok(Ending::HandOver(why))) if why.contains("99"));
+        let named = matches!(ending, Content::End(Ok(Ending::HandOver(why))) if why.to_string().contains("99"));
         assert!(named, "{property}");
     }
 }

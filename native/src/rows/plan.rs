@@ -1,10 +1,10 @@
 //! A row type, reduced once to what decoding must know.
 
 use super::RowFormat;
-use crate::table::types::{ColumnType, MILLISECOND_PRECISION};
+use crate::table::types::{LONG_DECIMAL_PRECISION, ColumnType, MILLISECOND_PRECISION};
 
 /// The greatest precision of a decimal that is stored as a long.
-pub(super) const LONG_DECIMAL_PRECISION: u8 = 18;
+
 
 pub(super) struct RowPlan {
     pub null_bytes: usize,

@@ -5,7 +5,7 @@ use rand::Rng;
 use rand::rngs::StdRng;
 
 use super::RowFormat;
-use super::plan::LONG_DECIMAL_PRECISION;
+use crate::table::types::LONG_DECIMAL_PRECISION;
 use crate::table::types::{ColumnType as Type, MILLISECOND_PRECISION, NamedType};
 
 /// A value in the shape of its Arrow column. Floats are held as their bits.

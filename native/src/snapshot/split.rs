@@ -5,22 +5,17 @@ use futures::{StreamExt, TryStreamExt};
 use super::data::runs_of;
 use super::sst::Sst;
 use super::values::ValueDecoder;
-use crate::batch::Batch;
-use crate::columns::{BATCH_BYTES, BatchBuilder};
 use crate::error::{Error, ErrorKind, Result};
-use crate::merge::{Entry, SortedMerge, packed, read_tail};
+use crate::merge::{KeyedScan, SortedMerge, read_tail, send_rows, stored_keys, stretch_of};
 use crate::reader::{Ending, Scan, Sink};
 use crate::rpc::messages::{SnapshotFile, SnapshotRequest};
-use crate::spec::{Bucket, LogSplit, SnapshotSplit};
+use crate::spec::{Bucket, SnapshotSplit};
 use crate::storage::Storage;
 use crate::table::Table;
 
 const CONCURRENT_INSPECTIONS: usize = 8;
 /// RocksDB's records of itself. Entries carry their own order, so a scan needs none of them.
 const BOOKKEEPING: [&str; 3] = ["CURRENT", "MANIFEST-", "OPTIONS-"];
-/// Rows between two looks at the size of a batch, unless they are large.
-const ROWS_PER_CHECK: usize = 64;
-const MAX_ROWS: usize = 1 << 16;
 
 /// Sends the split's rows to `sink`, in the order of their encoded keys.
 pub(crate) async fn read_snapshot(
@@ -47,7 +42,7 @@ pub(crate) async fn read_snapshot(
 
 async fn read(scan: &Scan, table: &Table, split: &SnapshotSplit, sink: &Sink) -> Result<Ending> {
     let hand_over = |error: Error| match error.kind() {
-        ErrorKind::Unsupported => Ok(Ending::HandOver(format!("KV snapshot: {error}"))),
+        ErrorKind::Unsupported => Ok(Ending::HandOver(error.at("KV snapshot"))),
         _ => Err(error),
     };
     let admitted = async {
@@ -61,14 +56,13 @@ async fn read(scan: &Scan, table: &Table, split: &SnapshotSplit, sink: &Sink) ->
         Ok(admitted) => admitted,
         Err(error) => return hand_over(error),
     };
-    let (mut runs, _tail_memory) = match split.tail.clone().filter(|it| it.start.max(0) < it.end) {
-        Some(offsets) => {
-            let stretch = LogSplit {
-                bucket: split.bucket,
-                start: offsets.start,
-                stop: Some(offsets.end),
+    let (mut runs, _tail_memory) = match stretch_of(split.bucket, split.tail.as_ref()) {
+        Some(stretch) => {
+            let tail = async {
+                let keyed = KeyedScan::new(table)?;
+                read_tail(scan, &keyed, &stretch, sink, stored_keys(&keyed)?).await
             };
-            match read_tail(scan, table, &stretch, sink).await {
+            match tail.await {
                 Ok(Ok(tail)) => (tail.runs, Some(tail.memory)),
                 Ok(Err(ending)) => return Ok(ending),
                 Err(error) => return hand_over(error),
@@ -121,40 +115,6 @@ async fn skip_rows(merge: &mut SortedMerge, count: u64) -> Result<()> {
             ));
         }
         skipped += u64::from(merge.entry().is_some());
-    }
-    Ok(())
-}
-
-async fn send_rows(
-    mut merge: SortedMerge,
-    mut values: ValueDecoder<'_>,
-    table: &Table,
-    sink: &Sink,
-) -> Result<()> {
-    let (mut batch, mut more) = (BatchBuilder::new(&table.arrow_schema), true);
-    while more {
-        let (mut rows, mut stored_bytes) = (0, 0);
-        while rows < MAX_ROWS {
-            more = merge.advance_in_place()? || merge.advance().await?;
-            let (appended, size) = match merge.entry() {
-                Some(Entry::Stored(value)) => (values.append(value, &mut batch).await, value.len()),
-                Some(Entry::Packed(row)) => (packed::unpack(row, &mut batch), row.len()),
-                None if more => continue,
-                None => break,
-            };
-            appended.map_err(|error| merge.locate(error))?;
-            (rows, stored_bytes) = (rows + 1, stored_bytes + size);
-            let worth_a_look = rows % ROWS_PER_CHECK == 0 || stored_bytes >= BATCH_BYTES;
-            if worth_a_look && batch.size() >= BATCH_BYTES {
-                break;
-            }
-        }
-        if rows > 0 {
-            let (successor, log) = (batch.successor(), None);
-            let full = std::mem::replace(&mut batch, successor);
-            sink.send(|| full.finish(rows).map(|rows| Batch { rows, log }))
-                .await?;
-        }
     }
     Ok(())
 }

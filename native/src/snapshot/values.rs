@@ -2,6 +2,7 @@
 
 use crate::columns::BatchBuilder;
 use crate::error::{Error, Result};
+use crate::merge::StoredValues;
 use crate::rows::{RowDecoder, RowFormat};
 use crate::table::Table;
 
@@ -37,8 +38,11 @@ impl<'a> ValueDecoder<'a> {
         })
     }
 
+}
+
+impl StoredValues for ValueDecoder<'_> {
     #[inline]
-    pub async fn append(&mut self, value: &[u8], batch: &mut BatchBuilder) -> Result<()> {
+    async fn append(&mut self, value: &[u8], batch: &mut BatchBuilder) -> Result<()> {
         let body = value.get(self.tag_bytes..);
         let (schema_id, row) = (body.and_then(<[u8]>::split_first_chunk))
             .ok_or_else(|| Error::corrupt("a value is cut short"))?;

@@ -49,7 +49,7 @@ impl Failure {
         let is_first = !store.has_served();
         match (error.kind(), status) {
             (Kind::NotFound, _) => {
-                Self::Final(Error::new(ErrorKind::Storage, "the file does not exist"))
+                Self::Final(Error::new(ErrorKind::MissingFile, "the file does not exist"))
             }
             (Kind::RangeNotSatisfied, _) | (_, Some(416)) => {
                 Self::Final(Error::corrupt("the file is shorter than it should be"))

@@ -55,6 +55,13 @@ impl Storage {
         }
     }
 
+    /// For stores that the servers issue no tokens for, so that the settings must hold keys.
+    pub fn without_tokens(options: StorageOptions, request_timeout: Duration, stats: Arc<Stats>) -> Self {
+        let refusal = || Error::unsupported("the options hold no access key for this store");
+        let tokens: TokenSource = Box::new(move || Box::pin(async move { Err(refusal()) }));
+        Self::new(options, request_timeout, tokens, stats)
+    }
+
     pub fn is_local(path: &str) -> bool {
         Location::parse(path).is_ok_and(|it| it.service == Service::Local)
     }

@@ -176,7 +176,7 @@ async fn lasting_faults_fail_with_their_cause_and_no_secret() {
         (
             "s3",
             Fault::Status(404),
-            ErrorKind::Storage,
+            ErrorKind::MissingFile,
             "does not exist",
         ),
         ("s3", Fault::Status(403), ErrorKind::Denied, "status 403"),

@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::settings::Credentials;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::rpc::Cluster;
 use crate::rpc::messages::{StorageToken as Token, StorageTokenRequest};
 
@@ -102,7 +102,10 @@ impl Tokens {
             _ => {
                 *current = None;
                 let issued = (self.source)().await;
-                issued.map_err(|error| error.at("no storage token was issued"))?
+                issued.map_err(|error| match error.kind() {
+                    ErrorKind::Unsupported => error,
+                    _ => error.at("no storage token was issued"),
+                })?
             }
         };
         let (now, life) = (Instant::now(), token.life());

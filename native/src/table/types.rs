@@ -12,6 +12,18 @@ use crate::error::{Error, Result};
 
 /// The finest timestamp precision that milliseconds alone can hold.
 pub const MILLISECOND_PRECISION: u8 = 3;
+/// The finest that microseconds can.
+pub(crate) const MICROSECOND_PRECISION: u8 = 6;
+
+/// The most digits of a decimal that Fluss, Paimon and Flink keep in 64 bits.
+pub const LONG_DECIMAL_PRECISION: u8 = 18;
+
+/// How many bytes `BigInteger.toByteArray` gives for `value`.
+#[inline]
+pub fn twos_complement_length(value: i128) -> usize {
+    let spare_bits = (value ^ (value >> 127)).leading_zeros() as usize - 1;
+    16 - spare_bits / 8
+}
 
 /// A Fluss type, without nullability: any value at any level may be null.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +62,24 @@ impl ColumnType {
     pub(crate) fn from_json(json: &Value) -> Result<Self> {
         let parsed = FlussType::deserialize_json(json).map_err(Error::unsupported)?;
         Ok(Self::from(&parsed))
+    }
+
+    /// Whether this type, or any that is nested in it, passes `test`.
+    pub(crate) fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Array(element) => element.holds(test),
+                Self::Map(key, value) => key.holds(test) || value.holds(test),
+                Self::Row(fields) => fields.iter().any(|it| it.column_type.holds(test)),
+                _ => false,
+            }
+    }
+
+    pub(crate) fn timestamp_precision(&self) -> Option<u8> {
+        match self {
+            Self::Timestamp(precision) | Self::TimestampLtz(precision) => Some(*precision),
+            _ => None,
+        }
     }
 
     /// The Arrow type of this column in every batch, wherever the batch was read.

@@ -1,0 +1,248 @@
+use std::cmp::Ordering;
+
+use arrow::array::RecordBatch;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+use super::*;
+use crate::columns::{BatchBuilder, arrow_schema};
+use crate::error::ErrorKind;
+use crate::rows::testing::{Value, random_columns, random_row, write_row};
+use crate::rows::{RowDecoder, RowFormat};
+use crate::table::schema::Layout;
+use crate::table::types::{ColumnType as Type, NamedType};
+
+const COMPARISONS: [Comparison; 6] = [
+    Comparison::Equal,
+    Comparison::NotEqual,
+    Comparison::Less,
+    Comparison::LessOrEqual,
+    Comparison::Greater,
+    Comparison::GreaterOrEqual,
+];
+
+fn batch_of(columns: &[NamedType], rows: &[Vec<Value>]) -> RecordBatch {
+    let stored = columns.iter().enumerate().map(|(i, it)| (it.column_type.clone(), Some(i)));
+    let layout = Layout { stored: stored.collect(), missing: Vec::new() };
+    let decoder = RowDecoder::new(RowFormat::Compacted, &layout);
+    let mut batch = BatchBuilder::new(&arrow_schema(columns));
+    for row in rows {
+        decoder.append(&write_row(RowFormat::Compacted, columns, row), &mut batch).unwrap();
+    }
+    batch.finish(rows.len()).unwrap()
+}
+
+/// The type and value at `path`.
+fn at<'a>(path: &[String], columns: &'a [NamedType], row: &'a [Value]) -> (&'a Type, &'a Value) {
+    let position = columns.iter().position(|it| it.name == path[0]).unwrap();
+    match (&columns[position].column_type, row.get(position).unwrap_or(&Value::Null)) {
+        (of, value) if path.len() == 1 => (of, value),
+        (Type::Row(fields), Value::Struct(values)) => at(&path[1..], fields, values),
+        (Type::Row(fields), _) => at(&path[1..], fields, &[]),
+        _ => unreachable!(),
+    }
+}
+
+fn literal(of: &Type, value: &Value) -> Option<Literal> {
+    Some(match (of, value) {
+        (Type::Boolean, Value::Number(it)) => Literal::Boolean(*it != 0),
+        (Type::Float, Value::Number(it)) => Literal::Float(f64::from(f32::from_bits(*it as u32)).to_bits() as i64),
+        (Type::Double, Value::Number(it)) => Literal::Float(*it as i64),
+        (Type::Decimal { scale, .. }, Value::Number(it)) => Literal::Decimal { unscaled: *it, scale: *scale },
+        (Type::Timestamp(_) | Type::TimestampLtz(_), _) => match value {
+            Value::Number(it) => Literal::Timestamp { millis: *it as i64, nanos: 0 },
+            Value::Struct(halves) => match halves[..] {
+                [Value::Number(millis), Value::Number(nanos)] => Literal::Timestamp { millis: millis as i64, nanos: nanos as i32 },
+                _ => unreachable!(),
+            },
+            _ => return None,
+        },
+        (_, Value::Number(it)) => Literal::Integer(*it as i64),
+        (_, Value::Bytes(it)) => Literal::Bytes(it.clone()),
+        _ => return None,
+    })
+}
+
+fn order(a: &Literal, b: &Literal) -> Option<Ordering> {
+    use Literal::*;
+    match (a, b) {
+        (Boolean(a), Boolean(b)) => a.partial_cmp(b),
+        (Integer(a), Integer(b)) => a.partial_cmp(b),
+        (Float(a), Float(b)) => f64::from_bits(*a as u64).partial_cmp(&f64::from_bits(*b as u64)),
+        (Decimal { unscaled: a, .. }, Decimal { unscaled: b, .. }) => a.partial_cmp(b),
+        (Bytes(a), Bytes(b)) => a.partial_cmp(b),
+        (Timestamp { millis, nanos }, Timestamp { millis: m, nanos: n }) => (millis, nanos).partial_cmp(&(m, n)),
+        _ => unreachable!(),
+    }
+}
+
+/// One row at a time, with `None` for unknown.
+fn model(predicate: &Predicate, columns: &[NamedType], row: &[Value]) -> Option<bool> {
+    let settled_by = |parts: &[Predicate], decisive: bool| {
+        let truths: Vec<_> = parts.iter().map(|it| model(it, columns, row)).collect();
+        match truths.contains(&Some(decisive)) {
+            true => Some(decisive),
+            false => (!truths.contains(&None)).then_some(!decisive),
+        }
+    };
+    let (operand, test) = match predicate {
+        Predicate::And(parts) => return settled_by(parts, false),
+        Predicate::Or(parts) => return settled_by(parts, true),
+        Predicate::Not(inner) => return model(inner, columns, row).map(|it| !it),
+        Predicate::Test(operand, test) => (operand, test),
+    };
+    let (of, value) = at(&operand.path, columns, row);
+    if *test == Test::IsNull {
+        return Some(*value == Value::Null);
+    }
+    let value = match (literal(of, value)?, operand.modulus) {
+        (Literal::Integer(it), Some(modulus)) => Literal::Integer((i128::from(it) % i128::from(modulus)) as i64),
+        (value, _) => value,
+    };
+    Some(match (test, &value) {
+        (Test::In(list), _) => list.iter().any(|it| order(&value, it) == Some(Ordering::Equal)),
+        (Test::StartsWith(part), Literal::Bytes(it)) => it.starts_with(part),
+        (Test::EndsWith(part), Literal::Bytes(it)) => it.ends_with(part),
+        (Test::Contains(part), Literal::Bytes(it)) => (0..=it.len()).any(|i| it[i..].starts_with(part)),
+        (Test::Compare(how, with), _) => {
+            let accepted = match order(&value, with) {
+                Some(Ordering::Less) => [false, true, true, true, false, false],
+                Some(Ordering::Equal) => [true, false, false, true, false, true],
+                Some(Ordering::Greater) => [false, true, false, false, true, true],
+                None => [false, true, false, false, false, false],
+            };
+            accepted[COMPARISONS.iter().position(|it| it == how).unwrap()]
+        }
+        _ => unreachable!(),
+    })
+}
+
+fn random_predicate(random: &mut StdRng, columns: &[NamedType], rows: &[Vec<Value>], depth: u32) -> Predicate {
+    if depth > 0 {
+        let count = random.random_range(0..4);
+        let mut parts: Vec<_> = (0..count).map(|_| random_predicate(random, columns, rows, depth - 1)).collect();
+        match random.random_range(0..4) {
+            0 => return Predicate::And(parts),
+            1 => return Predicate::Or(parts),
+            2 if count > 0 => return Predicate::Not(Box::new(parts.remove(0))),
+            _ => {}
+        }
+    }
+    let (mut path, mut fields) = (Vec::new(), columns);
+    loop {
+        let field = fields.choose(random).unwrap();
+        path.push(field.name.clone());
+        match &field.column_type {
+            Type::Row(inner) if !inner.is_empty() && random.random_ratio(4, 5) => fields = inner,
+            _ => break,
+        }
+    }
+    let list = rows.choose_multiple(random, 3).map(|row| at(&path, columns, row));
+    let list: Vec<_> = list.filter_map(|(of, value)| literal(of, value)).collect();
+    let is_integer = matches!(at(&path, columns, &[]).0, Type::TinyInt | Type::Int | Type::BigInt);
+    let mut modulus = None;
+    let test = match (list.first(), random.random_range(0..9)) {
+        (None, _) | (_, 0) => Test::IsNull,
+        (_, 1) => Test::In(list),
+        (Some(Literal::Bytes(it)), 2) => Test::StartsWith(it[..it.len() / 2].into()),
+        (Some(Literal::Bytes(it)), 3) => Test::EndsWith(it[it.len() / 2..].into()),
+        (Some(Literal::Bytes(it)), 4) => Test::Contains(it[it.len() / 3..it.len() / 2].into()),
+        (_, 5) if is_integer => {
+            modulus = [-1, -3, 2].choose(random).copied();
+            Test::Compare(Comparison::Less, Literal::Integer(0))
+        }
+        (Some(it), _) => Test::Compare(*COMPARISONS.choose(random).unwrap(), it.clone()),
+    };
+    Predicate::Test(Operand { path, modulus }, test)
+}
+
+/// States conditions in our own terms, and none on floating-point numbers.
+struct Echo;
+
+fn on(column: &str, test: Test) -> Predicate {
+    Predicate::Test(Operand { path: vec![column.into()], modulus: None }, test)
+}
+
+impl Dialect for Echo {
+    type Condition = Predicate;
+
+    fn both(&self, first: Predicate, second: Predicate) -> Predicate {
+        Predicate::And(vec![first, second])
+    }
+
+    fn either(&self, first: Predicate, second: Predicate) -> Predicate {
+        Predicate::Or(vec![first, second])
+    }
+
+    fn is_null(&self, column: &str, wanted: bool) -> Option<Predicate> {
+        let test = on(column, Test::IsNull);
+        Some(if wanted { test } else { Predicate::Not(test.into()) })
+    }
+
+    fn compare(&self, column: &str, how: Comparison, with: &Literal) -> Option<Predicate> {
+        (!matches!(with, Literal::Float(_))).then(|| on(column, Test::Compare(how, with.clone())))
+    }
+
+    fn starts_with(&self, column: &str, prefix: &str) -> Option<Predicate> {
+        Some(on(column, Test::StartsWith(prefix.into())))
+    }
+}
+
+#[test]
+fn random_predicates_select_what_a_model_does_and_imply_nothing_false() {
+    let (mut selected, mut ruled_out) = (0, 0);
+    for seed in 0..300 {
+        let random = &mut StdRng::seed_from_u64(seed);
+        let columns = random_columns(random, 5, 2);
+        let rows: Vec<_> = (0..70).map(|_| random_row(random, &columns)).collect();
+        let (batch, rows) = (batch_of(&columns, &rows).slice(3, 67), &rows[3..]);
+        for _ in 0..10 {
+            let predicate = random_predicate(random, &columns, rows, 2);
+            let expected: Vec<_> = rows.iter().map(|row| model(&predicate, &columns, row) == Some(true)).collect();
+            let actual = predicate.select(&columns, &batch).unwrap();
+            assert_eq!(actual.iter().collect::<Vec<_>>(), expected, "seed {seed}: {predicate:?}");
+            selected += actual.count_set_bits();
+            if let Some(implied) = predicate.implied(&Echo) {
+                let kept = implied.select(&columns, &batch).unwrap();
+                assert_eq!(&kept & &actual, actual, "seed {seed}: {predicate:?}");
+                ruled_out += rows.len() - kept.count_set_bits();
+            }
+        }
+    }
+    assert!(selected > 10_000 && ruled_out > 10_000);
+}
+
+fn selected(column_type: Type, values: &[i128], test: Test) -> crate::Result<Vec<usize>> {
+    let columns = [NamedType { name: "c".into(), column_type }];
+    let rows: Vec<_> = values.iter().map(|it| vec![Value::Number(*it)]).collect();
+    let selection = on("c", test).select(&columns, &batch_of(&columns, &rows))?;
+    Ok(selection.set_indices().collect())
+}
+
+#[test]
+fn javas_order_tells_the_zeros_apart_and_puts_every_nan_last() {
+    let values = [-1.0, -0.0, 0.0, f64::INFINITY, f64::NAN, -f64::NAN].map(|it: f64| (it.to_bits() as i64).into());
+    let at_least_zero = |zero| selected(Type::Double, &values, Test::Compare(Comparison::GreaterOrEqual, zero)).unwrap();
+    assert_eq!(at_least_zero(Literal::OrderedFloat(0)), [2, 3, 4, 5]);
+    assert_eq!(at_least_zero(Literal::Float(0)), [1, 2, 3]);
+}
+
+#[test]
+fn decimals_of_another_scale_compare_exactly() {
+    let compare = |how, unscaled, scale| {
+        let test = Test::Compare(how, Literal::Decimal { unscaled, scale });
+        selected(Type::Decimal { precision: 5, scale: 1 }, &[-13, -12, 10, 12], test).unwrap()
+    };
+    assert_eq!(compare(Comparison::Less, -125, 2), [0]);
+    assert_eq!(compare(Comparison::Equal, 125, 2), [0; 0]);
+    assert_eq!(compare(Comparison::Equal, 1, 0), [2]);
+    assert_eq!(compare(Comparison::Less, i128::MAX / 2, 0), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_constant_of_another_type_is_refused_by_name() {
+    let error = selected(Type::Int, &[1], Test::StartsWith("1".into())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+    assert!(error.to_string().contains("`c` does not suit the type INT"), "{error}");
+}

@@ -1,0 +1,74 @@
+//! Reads Iceberg's data files, less the rows that their delete files remove.
+
+mod condition;
+mod equality;
+mod file_io;
+mod tasks;
+
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use futures::{StreamExt, TryStreamExt};
+use iceberg::expr::{Bind, BoundPredicate};
+use iceberg::spec::Schema;
+
+use self::condition::Conditions;
+use self::equality::EqualityDeletes;
+use self::tasks::Tasks;
+use super::request::{LakeRows, Request, batch_rows};
+use crate::error::{Error, Result};
+use crate::spec::IcebergFile;
+
+pub(super) fn open<'a>(request: &'a Request<'a>, schema: &str, files: &'a [IcebergFile]) -> Result<LakeRows<'a>> {
+    let schema: Arc<Schema> = crate::json::parse(schema.as_bytes())
+        .map_err(|error| Error::unsupported(format!("Iceberg's schema is not understood: {error}")))?;
+    files.iter().try_for_each(tasks::admit)?;
+    let fields = schema.as_struct().fields();
+    let names: Vec<_> = fields.iter().map(|it| it.name.as_str()).collect();
+    let field_ids = request.positions_in(&names)?.into_iter().map(|it| fields[it].id).collect();
+    let condition = request.filter.and_then(|it| it.implied(&Conditions(&schema)));
+    let rows = batch_rows(files.iter().map(|it| (it.file.size, it.file.rows)));
+    let reader = FileByFile {
+        condition: condition.and_then(|it| it.bind(schema.clone(), true).ok()),
+        tasks: Tasks::new(&request.files, schema, rows),
+        field_ids,
+        unread: files,
+        rows: futures::stream::empty().boxed(),
+        deletes: EqualityDeletes::default(),
+    };
+    let next = |mut reader: FileByFile<'a>| async move { Ok(reader.next().await?.map(|batch| (batch, reader))) };
+    Ok(futures::stream::try_unfold(reader, next).boxed())
+}
+
+struct FileByFile<'a> {
+    tasks: Tasks,
+    field_ids: Vec<i32>,
+    condition: Option<BoundPredicate>,
+    unread: &'a [IcebergFile],
+    /// Of the current file.
+    rows: LakeRows<'static>,
+    deletes: EqualityDeletes<'a>,
+}
+
+impl FileByFile<'_> {
+    async fn next(&mut self) -> Result<Option<RecordBatch>> {
+        loop {
+            if let Some(batch) = self.rows.try_next().await? {
+                return self.deletes.apply(batch).map(Some);
+            }
+            let Some(file) = self.unread.split_off_first() else {
+                return Ok(None);
+            };
+            // Frees the last file's row group before more is read.
+            self.rows = futures::stream::empty().boxed();
+            self.deletes.load(&self.tasks, &file.deletes).await?;
+            let mut field_ids = self.field_ids.clone();
+            for id in file.deletes.iter().flat_map(|it| &it.equality_ids) {
+                if !field_ids.contains(id) {
+                    field_ids.push(*id);
+                }
+            }
+            self.rows = self.tasks.read_data(file, field_ids, self.condition.clone())?;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Reads Paimon's splits, with its merge engines and deletion vectors, and without its catalog.
+
+mod condition;
+mod file_io;
+mod schemas;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures::{StreamExt, TryStreamExt};
+use paimon::DataSplit;
+use paimon::arrow::ReadBudget;
+use paimon::spec::DataField;
+
+use self::condition::Conditions;
+pub(super) use self::schemas::Schemas;
+use super::request::{LakeRows, Request, batch_rows};
+use crate::error::{Error, Result};
+use crate::table::types::{ColumnType, MICROSECOND_PRECISION};
+
+pub(super) async fn open<'a>(request: &'a Request<'a>, schemas: &Schemas, splits: &[String]) -> Result<LakeRows<'a>> {
+    let splits = splits.iter().map(|it| decode(it)).collect::<Result<Vec<_>>>()?;
+    let files = || splits.iter().flat_map(DataSplit::data_files);
+    files().try_for_each(|file| admit(request, &file.file_name))?;
+
+    let rows = batch_rows(files().map(|it| (it.file_size as u64, it.row_count as u64)));
+    let options = HashMap::from([("read.batch-size".into(), rows.to_string())]);
+    let table = schemas.table_of(&request.files, &splits).await?.copy_with_options(options);
+    let fields = table.schema().fields();
+    let names: Vec<_> = fields.iter().map(DataField::name).collect();
+    let read_type = request.positions_in(&names)?.into_iter().map(|it| fields[it].clone());
+
+    let mut builder = table.new_read_builder();
+    builder.with_read_type(read_type.collect());
+    // By default, eight row groups are in memory at once.
+    builder.with_parquet_read_budget(Arc::new(ReadBudget::new(1, 1).map_err(Error::internal)?));
+    if let Some(condition) = request.filter.and_then(|it| it.implied(&Conditions::new(fields))) {
+        builder.with_filter(condition);
+    }
+    let read = builder.new_read().map_err(Error::unsupported)?;
+    // Given several splits, the crate would interleave their rows.
+    let streams = splits.chunks(1).map(|split| read.to_arrow(split).map_err(Error::unsupported));
+    let streams = streams.collect::<Result<Vec<_>>>()?;
+    let rows = futures::stream::iter(streams).flatten();
+    Ok(rows.map_err(|error| request.files.explain(error)).boxed())
+}
+
+fn decode(split: &str) -> Result<DataSplit> {
+    let unknown = |error: &dyn std::fmt::Display| Error::unsupported(format!("Paimon's split is not understood: {error}"));
+    let bytes = BASE64_STANDARD.decode(split).map_err(|it| unknown(&it))?;
+    DataSplit::deserialize(&bytes).map_err(|it| unknown(&it))
+}
+
+fn admit(request: &Request<'_>, file_name: &str) -> Result<()> {
+    let precision = ColumnType::timestamp_precision;
+    match file_name.rsplit('.').next().unwrap_or_default() {
+        // An ARROW log has the same limit, so nothing beyond it has reached the lake.
+        "parquet" if request.table.property("table.log.format").is_none_or(|it| it.eq_ignore_ascii_case("arrow")) => Ok(()),
+        "parquet" => request.refuse(
+            |it| precision(it).is_some_and(|it| it > MICROSECOND_PRECISION),
+            "nanosecond timestamps are read natively only from 1677 to 2262, which this log format does not ensure",
+        ),
+        "orc" => request.refuse(
+            |it| precision(it).is_some() || matches!(it, ColumnType::Char(_)),
+            "timestamps and CHAR in ORC files are not read natively",
+        ),
+        // The crate would hold all rows of an Avro file in memory.
+        other => Err(Error::unsupported(format!("Paimon's file format `{other}` is not read natively"))),
+    }
+}
