@@ -14,7 +14,7 @@
   <description>Real Fluss servers as child processes, for tests, demo and benchmark.</description>
 
   <dependencies>
-    <!-- Only the child processes load it. -->
+    <!-- Only the child processes load these. -->
     <dependency>
       <groupId>org.apache.fluss</groupId>
       <artifactId>fluss-server</artifactId>
@@ -25,7 +25,25 @@
       <groupId>org.apache.fluss</groupId>
       <artifactId>fluss-flink-1.20</artifactId>
       <version>${fluss.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-common</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -88,16 +106,27 @@
                   <version>${fluss.version}</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.apache.fluss</groupId>
+                  <artifactId>fluss-lake-iceberg</artifactId>
+                  <version>${fluss.version}</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.apache.paimon</groupId>
-                  <artifactId>paimon-flink-1.20</artifactId>
+                  <artifactId>paimon-s3</artifactId>
                   <version>1.3.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.fluss</groupId>
+                  <artifactId>fluss-lake-paimon</artifactId>
+                  <version>1.0.0</version>
+                  <destFileName>fluss-lake-paimon-1.0.0.jar</destFileName>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.paimon</groupId>
                   <artifactId>paimon-bundle</artifactId>
                   <version>1.3.1</version>
                 </artifactItem>
-                <!-- Paimon finds the rest of Hadoop, in this version, in fluss-fs-s3. -->
+                <!-- The lakes find the rest of Hadoop, in this version, in fluss-fs-s3. -->
                 <artifactItem>
                   <groupId>org.apache.hadoop</groupId>
                   <artifactId>hadoop-hdfs-client</artifactId>
@@ -109,6 +138,18 @@
                   <version>3.3.4</version>
                 </artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tiering-class-path</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <excludeArtifactIds>fluss-server</excludeArtifactIds>
+              <outputFile>${project.build.directory}/server/tiering.classpath</outputFile>
             </configuration>
           </execution>
         </executions>

@@ -35,17 +35,6 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <additionalClasspathElements combine.children="append">
-            <element>${plugin.jars}/fluss-lake-paimon.jar</element>
-            <element>${plugin.jars}/paimon-flink-1.20.jar</element>
-            <element>${plugin.jars}/hadoop-hdfs-client.jar</element>
-            <element>${plugin.jars}/hadoop-mapreduce-client-core.jar</element>
-          </additionalClasspathElements>
-        </configuration>
-      </plugin>
     </plugins>
   </build>
 </project>

@@ -22,6 +22,8 @@
       ${org.apache.fluss:fluss-client:jar},
       ${org.roaringbitmap:RoaringBitmap:jar}
     </stock.jars>
+    <paimon.version>2.0.0</paimon.version>
+    <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon-1.0.0.jar</fluss.lake.paimon>
     <test.tags>every-jar | connector-1.0</test.tags>
   </properties>
 

@@ -20,6 +20,9 @@
   <properties>
     <shared.sources>${project.basedir}/../src</shared.sources>
     <plugin.jars>${project.basedir}/../cluster/target/server</plugin.jars>
+    <paimon.version>1.3.1</paimon.version>
+    <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon.jar</fluss.lake.paimon>
+    <iceberg.version>1.10.1</iceberg.version>
     <test.tags>every-jar &amp; !connector-1.0</test.tags>
   </properties>
 
@@ -61,6 +64,55 @@
       <scope>provided</scope>
     </dependency>
 
+    <!-- A user has these only if a table has that lake. -->
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-bundle</artifactId>
+      <version>${paimon.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.flussnative</groupId>
       <artifactId>fluss-test-cluster</artifactId>
@@ -214,10 +266,16 @@
             <exclude>io.flussnative:fluss-flink-native-library</exclude>
             <exclude>org.apache.fluss:*</exclude>
             <exclude>org.roaringbitmap:*</exclude>
+            <exclude>org.apache.iceberg:*</exclude>
           </classpathDependencyExcludes>
-          <!-- Stock's S3 plugin, which a user would put in Flink's lib folder. -->
+          <!-- Stock's plugins, which a user would put in Flink's lib folder. -->
           <additionalClasspathElements>
             <element>${plugin.jars}/fluss-fs-s3.jar</element>
+            <element>${fluss.lake.paimon}</element>
+            <element>${plugin.jars}/fluss-lake-iceberg.jar</element>
+            <element>${plugin.jars}/paimon-s3.jar</element>
+            <element>${plugin.jars}/hadoop-hdfs-client.jar</element>
+            <element>${plugin.jars}/hadoop-mapreduce-client-core.jar</element>
           </additionalClasspathElements>
         </configuration>
       </plugin>

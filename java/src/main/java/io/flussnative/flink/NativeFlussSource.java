@@ -1,5 +1,9 @@
 package io.flussnative.flink;
 
+import io.flussnative.flink.plan.PlannedScan;
+
+import org.apache.flink.configuration.Configuration;
+
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.plan.NativeSource;
 import org.apache.flink.annotation.PublicEvolving;
@@ -25,12 +29,16 @@ public final class NativeFlussSource {
     /** Wraps {@code source}, with the {@code scan.native.*} settings of the TaskManagers. */
     public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
             FlussSource<T> source) {
-        return NativeSource.forDataStream(source, NativeOptions.NONE);
+        return wrap(source, new Configuration());
     }
 
-    /** Wraps {@code source}. The {@code scan.native.*} keys of {@code options} take precedence. */
+    /**
+     * Wraps {@code source}. The {@code scan.native.*} keys of {@code options} take precedence. Pass
+     * the job's configuration for a bounded read of a primary-key table's lake, which is native only
+     * if {@code execution.runtime-mode} says that the job is a batch job.
+     */
     public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
             FlussSource<T> source, ReadableConfig options) {
-        return NativeSource.forDataStream(source, NativeOptions.from(options.toMap()));
+        return NativeSource.forDataStream(source, new PlannedScan(NativeOptions.from(options.toMap()), options));
     }
 }

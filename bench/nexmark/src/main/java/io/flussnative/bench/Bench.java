@@ -34,7 +34,7 @@ public final class Bench implements Closeable {
     Bench(Options options) throws IOException {
         this.options = options;
         Files.createDirectories(options.out);
-        clusters = new Clusters(options.bootstrapServers);
+        clusters = new Clusters(options.givenServers());
     }
 
     public Options options() {

@@ -36,7 +36,7 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(
             names = "--serve",
-            description = "Only load the tables, then keep the cluster up for --bootstrap-servers.")
+            description = "Only load the tables, then keep the clusters up for other runs.")
     private boolean serve;
 
     @Option(names = "--help", usageHelp = true, description = "Show this text.")
@@ -68,10 +68,10 @@ public final class Benchmark implements Callable<Integer> {
                     scenarios.get(name).load(bench);
                 }
                 System.out.printf(
-                        "Loaded. Until this process, %d, is stopped, use --events %d --bootstrap-servers %s%n",
-                        ProcessHandle.current().pid(),
+                        "Loaded with --events %d. Until this process, %d, is stopped, the servers are %s%n",
                         options.events,
-                        bench.clusters().bootstrapServers(Dataset.Home.LOCAL_LOG));
+                        ProcessHandle.current().pid(),
+                        bench.clusters().bootstrapServers());
                 Thread.currentThread().join();
             }
             measure(bench, chosen);

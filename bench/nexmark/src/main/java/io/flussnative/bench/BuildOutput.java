@@ -1,5 +1,10 @@
 package io.flussnative.bench;
 
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import io.flussnative.cluster.Warehouse;
+
 import io.flussnative.cluster.S3Server;
 import java.io.File;
 import java.io.IOException;
@@ -26,18 +31,17 @@ public final class BuildOutput {
                         fluss));
     }
 
-    /** The benchmark, Flink, one connector and Fluss's S3 plugin. */
+    /** The benchmark, Flink, one connector, and Fluss's plugins for S3 and lakes. */
     static String classPath(Path connector) throws IOException {
         if (!Files.isRegularFile(connector)) {
             throw new IOException("There is no connector jar " + connector + "; run 'make build'");
         }
         String libraries = Files.readString(target("classpath")).strip();
-        return String.join(
-                File.pathSeparator,
-                ownClasses().toString(),
-                libraries,
-                connector.toString(),
-                S3Server.flussPlugin().toString());
+        Set<String> entries = new LinkedHashSet<>(List.of(ownClasses().toString(), libraries, connector.toString()));
+        for (Warehouse.Format format : Warehouse.Format.values()) {
+            Warehouse.jars(format).forEach(jar -> entries.add(jar.toString()));
+        }
+        return String.join(File.pathSeparator, entries);
     }
 
     static Path target(String name) {

@@ -1,5 +1,10 @@
 package io.flussnative.bench;
 
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import io.flussnative.cluster.TieringService;
+import io.flussnative.cluster.Warehouse;
+
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.cluster.ClusterBuilder;
@@ -16,13 +21,18 @@ import java.util.Optional;
 public final class Clusters implements Closeable {
     public static final int SEGMENT_BYTES = 256 << 20;
 
-    private final String givenServers;
+    private static final Duration TIERING_DEADLINE = Duration.ofHours(1);
+
+    private final Map<Dataset.Home, String> givenServers;
     private final Map<Dataset.Home, FlussCluster> clusters = new EnumMap<>(Dataset.Home.class);
     private final Map<Dataset.Home, Tables> tables = new EnumMap<>(Dataset.Home.class);
+    private final Map<Dataset.Home, Warehouse> warehouses =
+            Map.of(Dataset.Home.PAIMON, Warehouse.onLocalFiles(Warehouse.Format.PAIMON), Dataset.Home.ICEBERG, Warehouse.onLocalFiles(Warehouse.Format.ICEBERG));
+    private final Map<Dataset.Home, TieringService> tiering = new EnumMap<>(Dataset.Home.class);
     private S3Server s3;
 
-    /** With {@code givenServers}, that cluster holds the local logs. */
-    Clusters(String givenServers) {
+    /** The given clusters are used instead of new ones. */
+    Clusters(Map<Dataset.Home, String> givenServers) {
         this.givenServers = givenServers;
     }
 
@@ -39,9 +49,35 @@ public final class Clusters implements Closeable {
         return s3.proxy();
     }
 
-    String bootstrapServers(Dataset.Home home) {
-        boolean given = home == Dataset.Home.LOCAL_LOG && givenServers != null;
-        return given ? givenServers : cluster(home).bootstrapServers();
+    /** Returns once the lake has so many rows of the dataset. A given cluster must tier them itself. */
+    public void tier(Dataset dataset, long rows) throws InterruptedException {
+        Dataset.Home home = dataset.home();
+        BooleanSupplier isDone = () -> tables(home).tieredRows(dataset) >= rows;
+        if (isDone.getAsBoolean()) {
+            return;
+        }
+        System.out.println("Tiering " + dataset.table());
+        if (givenServers.containsKey(home)) {
+            while (!isDone.getAsBoolean()) {
+                Thread.sleep(1000);
+            }
+            return;
+        }
+        tiering.computeIfAbsent(
+                        home,
+                        unused -> new TieringService(cluster(home), warehouses.get(home), "-XX:TieredStopAtLevel=4", "-Xmx3g"))
+                .runUntil(TIERING_DEADLINE, isDone);
+    }
+
+    /** Of each cluster that is in use. */
+    Map<Dataset.Home, String> bootstrapServers() {
+        Map<Dataset.Home, String> servers = new EnumMap<>(Dataset.Home.class);
+        tables.keySet().forEach(home -> servers.put(home, bootstrapServers(home)));
+        return servers;
+    }
+
+    private String bootstrapServers(Dataset.Home home) {
+        return givenServers.containsKey(home) ? givenServers.get(home) : cluster(home).bootstrapServers();
     }
 
     @Override
@@ -51,6 +87,7 @@ public final class Clusters implements Closeable {
                 each.close();
             }
         } finally {
+            tiering.values().forEach(TieringService::close);
             clusters.values().forEach(FlussCluster::close);
             Optional.ofNullable(s3).ifPresent(S3Server::close);
         }
@@ -77,6 +114,7 @@ public final class Clusters implements Closeable {
             builder.config("kv.snapshot.interval", "0s")
                     .config("remote.log.task-interval-duration", "0s");
         }
+        Optional.ofNullable(warehouses.get(home)).ifPresent(builder::lake);
         return builder.start();
     }
 }

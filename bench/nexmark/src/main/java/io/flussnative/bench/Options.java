@@ -1,5 +1,9 @@
 package io.flussnative.bench;
 
+import io.flussnative.bench.data.Dataset;
+import java.util.EnumMap;
+import java.util.Objects;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,9 +70,14 @@ public final class Options {
     @Option(
             names = "--bootstrap-servers",
             paramLabel = "HOST:PORT",
-            description =
-                    "Keep local logs in this cluster's database nexmark_bench, instead of starting one.")
-    String bootstrapServers;
+            description = "Keep local logs in this cluster's database nexmark_bench, instead of starting one.")
+    private String bootstrapServers;
+
+    @Option(names = "--paimon-servers", paramLabel = "HOST:PORT", description = "Likewise, a cluster that tiers to Paimon.")
+    private String paimonServers;
+
+    @Option(names = "--iceberg-servers", paramLabel = "HOST:PORT", description = "Likewise, a cluster that tiers to Iceberg.")
+    private String icebergServers;
 
     @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")
     Path out = BuildOutput.target("results");
@@ -85,6 +94,15 @@ public final class Options {
         }
         settings.putAll(flink);
         return settings;
+    }
+
+    Map<Dataset.Home, String> givenServers() {
+        Map<Dataset.Home, String> given = new EnumMap<>(Dataset.Home.class);
+        given.put(Dataset.Home.LOCAL_LOG, bootstrapServers);
+        given.put(Dataset.Home.PAIMON, paimonServers);
+        given.put(Dataset.Home.ICEBERG, icebergServers);
+        given.values().removeIf(Objects::isNull);
+        return given;
     }
 
     void validate() {

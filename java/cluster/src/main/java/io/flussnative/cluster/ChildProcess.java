@@ -60,8 +60,16 @@ final class ChildProcess {
         return process != null && process.isAlive();
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     void awaitReady(Probe probe) {
-        long deadline = System.nanoTime() + DEADLINE.toNanos();
+        awaitReady(DEADLINE, probe);
+    }
+
+    void awaitReady(Duration patience, Probe probe) {
+        long deadline = System.nanoTime() + patience.toNanos();
         IOException lastRefusal = null;
         while (System.nanoTime() < deadline) {
             try {
@@ -75,7 +83,7 @@ final class ChildProcess {
                 throw failure("ended with code " + process.exitValue(), null);
             }
         }
-        throw failure("was not ready after " + DEADLINE.toSeconds() + " s", lastRefusal);
+        throw failure("was not ready after " + patience.toSeconds() + " s", lastRefusal);
     }
 
     /** Sends SIGTERM and waits for the end. */

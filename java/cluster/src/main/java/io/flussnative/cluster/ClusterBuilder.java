@@ -15,10 +15,10 @@ public final class ClusterBuilder {
             "org.apache.fluss.security.auth.sasl.plain.PlainLoginModule";
 
     int tabletServers = 1;
+    Warehouse warehouse;
     final Map<String, String> config = new LinkedHashMap<>();
     final Set<String> listeners = new LinkedHashSet<>(List.of(FlussServer.INTERNAL_LISTENER));
     final List<String> jvmOptions = new ArrayList<>();
-    final List<Path> serverJars = new ArrayList<>();
     final Map<String, List<Path>> plugins = new LinkedHashMap<>();
 
     ClusterBuilder() {
@@ -68,17 +68,6 @@ public final class ClusterBuilder {
                         jaas + ";");
     }
 
-    /** Turns access control on, with one user who may do everything. */
-    public ClusterBuilder authorizer(String superUser) {
-        return config("authorizer.enabled", "true").config("super.users", "User:" + superUser);
-    }
-
-    /** Adds a jar to the servers' class path. */
-    public ClusterBuilder serverJar(Path jar) {
-        serverJars.add(ServerJars.existing(jar, "it was given as a server jar"));
-        return this;
-    }
-
     /** Adds jars to the servers' plugin folder of this name, which has its own class loader. */
     public ClusterBuilder plugin(String name, Path... jars) {
         for (Path jar : jars) {
@@ -110,17 +99,10 @@ public final class ClusterBuilder {
                 .config("s3.assumed.role.sts.endpoint", s3.tokenEndpoint());
     }
 
-    /** Lets tables be tiered to a Paimon warehouse in this folder. */
-    public ClusterBuilder paimonLake(Path warehouse) {
-        return plugin(
-                        "paimon",
-                        ServerJars.bundled("fluss-lake-paimon.jar"),
-                        ServerJars.bundled("paimon-bundle.jar"),
-                        ServerJars.bundled("hadoop-hdfs-client.jar"),
-                        S3Server.flussPlugin())
-                .config("datalake.format", "paimon")
-                .config("datalake.paimon.metastore", "filesystem")
-                .config("datalake.paimon.warehouse", warehouse.toString());
+    /** Lets tables be tiered, by a {@link TieringService}. */
+    public ClusterBuilder lake(Warehouse warehouse) {
+        this.warehouse = warehouse;
+        return plugin(warehouse.format.toString(), Warehouse.jars(warehouse.format).toArray(Path[]::new));
     }
 
     /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */

@@ -40,6 +40,9 @@ public final class FlussCluster implements AutoCloseable {
         config.put("zookeeper.address", Loopback.address(zooKeeperPort));
         config.put("remote.data.dir", remoteDataDir().toString());
         config.putAll(settings.config);
+        if (settings.warehouse != null) {
+            config.putAll(settings.warehouse.serverSettings(dir));
+        }
         coordinator = new FlussServer(COORDINATOR, dir.resolve("coordinator"), config, settings);
         for (int id = 0; id < settings.tabletServers; id++) {
             config.put("tablet-server.id", String.valueOf(id));
@@ -76,11 +79,6 @@ public final class FlussCluster implements AutoCloseable {
     /** The named listener of the coordinator, then of each tablet server. */
     public String bootstrapServers(String listener) {
         return servers().map(server -> server.address(listener)).collect(Collectors.joining(","));
-    }
-
-    /** The built-in listener of one tablet server. */
-    public String tabletServerAddress(int id) {
-        return tabletServer(id).address(INTERNAL_LISTENER);
     }
 
     /** Where remote log and snapshots go, unless {@code remote.data.dir} was set. */

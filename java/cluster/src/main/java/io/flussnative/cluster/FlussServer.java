@@ -26,8 +26,7 @@ final class FlussServer {
         List<String> options = new ArrayList<>(settings.jvmOptions);
         // RocksDB and Netty unpack their libraries there, and a killed server leaves them behind.
         options.add("-Djava.io.tmpdir=" + dir);
-        List<Path> jars = new ArrayList<>(List.of(ServerJars.server()));
-        jars.addAll(settings.serverJars);
+        List<Path> jars = List.of(ServerJars.server());
         List<String> command = ServerJars.javaCommand(options, jars, ServerMain.class.getName());
         command.addAll(List.of(mainClass, "--configDir", dir.toString()));
 

@@ -10,7 +10,7 @@ import org.apache.flink.annotation.Internal;
  * A range of values in an {@code ArrowArray} of the Arrow C Data interface.
  *
  * <p>It reads the struct where it lies, and works only during the loan of its batch. All that it
- * returns is on the heap, and stays valid.
+ * returns is on the heap, and stays valid, except by the methods named {@code ...InPlace}.
  */
 @Internal
 public final class CArray {
@@ -48,6 +48,26 @@ public final class CArray {
         return length;
     }
 
+    /** Keeps the batch on loan until the caller closes the result. */
+    public Loan keep() {
+        loan.isKept = true;
+        return loan;
+    }
+
+    /** The values, of {@code width} bytes each, where they lie. */
+    public ByteBuffer fixedWidthInPlace(int width) {
+        return buffer(1, (long) width * start, (long) width * length);
+    }
+
+    /** The offsets of binary values into {@link #dataInPlace}, where they lie. */
+    public ByteBuffer offsetsInPlace() {
+        return buffer(1, 4L * start, 4L * (length + 1));
+    }
+
+    public ByteBuffer dataInPlace() {
+        return buffer(2, 0, offsetsInPlace().getInt(4 * length));
+    }
+
     /** The same range of one field of a struct. */
     public CArray child(int position) {
         return new CArray(loan, pointer(CHILDREN, CHILD_COUNT, position), start, length);
@@ -66,7 +86,7 @@ public final class CArray {
 
     public int[] offsets() {
         int[] offsets = new int[length + 1];
-        buffer(1, 4L * start, 4L * offsets.length).asIntBuffer().get(offsets);
+        offsetsInPlace().asIntBuffer().get(offsets);
         return offsets;
     }
 
@@ -88,7 +108,7 @@ public final class CArray {
 
     public long[] longs() {
         long[] values = new long[length];
-        buffer(1, 8L * start, 8L * length).asLongBuffer().get(values);
+        fixedWidthInPlace(8).asLongBuffer().get(values);
         return values;
     }
 

@@ -1,5 +1,8 @@
 package io.flussnative.flink.bridge;
 
+import io.flussnative.flink.lake.LakeScan;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
@@ -35,7 +38,7 @@ public final class Descriptors {
     private Descriptors() {}
 
     /** The result holds credentials, and must not be logged or stored. */
-    public static byte[] scan(StockScan<?> scan, NativeOptions options) throws Fallback {
+    public static byte[] scan(StockScan<?> scan, NativeOptions options, LakeScan lake) throws Fallback {
         Optional<SaslLogin> login = SaslLogin.of(scan.config);
         Optional<Integer> readPreference = ClientOptionGate.readPreference(scan.config);
         return descriptor(
@@ -57,36 +60,60 @@ public final class Descriptors {
                     writeLogOptions(json, scan.config, readPreference.orElse(null));
                     writeRemoteLogOptions(json, new RemoteLogOptions(scan.config));
                     writeStorageOptions(json, scan.config);
+                    json.writeObjectFieldStart("lake");
+                    lake.writeOptions(json);
+                    json.writeEndObject();
                 });
     }
 
-    public static byte[] logSplit(LogSplit split) {
-        return descriptor(
+    public static byte[] logSplit(LogSplit split) throws Fallback {
+        return split(
+                "log",
+                split,
                 json -> {
-                    json.writeStringField("kind", "log");
-                    writeBucket(json, split.getTableBucket());
                     json.writeNumberField("start", split.getStartingOffset());
                     json.writeObjectField("stop", split.getStoppingOffset().orElse(null));
                 });
     }
 
     /** With a {@code tailEnd}, the log up to that offset is merged into the snapshot. */
-    public static byte[] snapshotSplit(HybridSnapshotLogSplit split, Optional<Long> tailEnd) {
-        return descriptor(
+    public static byte[] snapshotSplit(HybridSnapshotLogSplit split, Optional<Long> tailEnd) throws Fallback {
+        return split(
+                "snapshot",
+                split,
                 json -> {
-                    json.writeStringField("kind", "snapshot");
-                    writeBucket(json, split.getTableBucket());
                     json.writeObjectField(
                             "snapshot_id",
                             split.getSnapshotId() < 0 ? null : split.getSnapshotId());
                     json.writeNumberField("skip", split.recordsToSkip());
                     if (tailEnd.isPresent()) {
-                        json.writeObjectFieldStart("tail");
-                        json.writeNumberField("start", split.getLogStartingOffset());
-                        json.writeNumberField("end", tailEnd.get());
-                        json.writeEndObject();
+                        writeRange(json, "tail", split.getLogStartingOffset(), tailEnd.get());
                     }
                 });
+    }
+
+    public static byte[] split(String kind, SourceSplitBase split, Fields rest) throws Fallback {
+        return descriptor(
+                json -> {
+                    json.writeStringField("kind", kind);
+                    writeBucket(json, split.getTableBucket());
+                    rest.write(json);
+                });
+    }
+
+    public static void writeRange(JsonGenerator json, String name, long start, long end) throws IOException {
+        json.writeObjectFieldStart(name);
+        json.writeNumberField("start", start);
+        json.writeNumberField("end", end);
+        json.writeEndObject();
+    }
+
+    public static void writeMap(JsonGenerator json, String name, Map<String, String> map) throws IOException {
+        json.writeObjectFieldStart(name);
+        for (Map.Entry<String, String> entry : map.entrySet()) {
+            json.writeStringField(entry.getKey(), entry.getValue());
+        }
+        json.writeEndObject();
     }
 
     private static void writeColumns(JsonGenerator json, RowType rowType) throws IOException {
@@ -168,11 +195,7 @@ public final class Descriptors {
     private static void writeStorageOptions(JsonGenerator json, Configuration config)
             throws IOException {
         json.writeObjectFieldStart("storage");
-        json.writeObjectFieldStart("settings");
-        for (Map.Entry<String, String> setting : StorageSettings.of(config).entrySet()) {
-            json.writeStringField(setting.getKey(), setting.getValue());
-        }
-        json.writeEndObject();
+        writeMap(json, "settings", StorageSettings.of(config));
         json.writeObjectField("jvm_only_setting", StorageSettings.jvmOnly().orElse(null));
         json.writeNumberField(
                 "token_renewal_ratio",
@@ -204,7 +227,7 @@ public final class Descriptors {
         }
     }
 
-    private static byte[] descriptor(Fields fields) {
+    private static byte[] descriptor(Fields fields) throws Fallback {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
@@ -217,7 +240,8 @@ public final class Descriptors {
         return bytes.toByteArray();
     }
 
-    private interface Fields {
-        void write(JsonGenerator json) throws IOException;
+    /** Writes fields into an open object. */
+    public interface Fields {
+        void write(JsonGenerator json) throws IOException, Fallback;
     }
 }

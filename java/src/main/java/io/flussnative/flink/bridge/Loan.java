@@ -2,11 +2,18 @@ package io.flussnative.flink.bridge;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.apache.flink.annotation.Internal;
+import javax.annotation.Nullable;
 
 /** The right to read one exported batch, for one thread and until it is closed. */
-final class Loan implements AutoCloseable {
+@Internal
+public final class Loan implements AutoCloseable {
     private final long handle;
-    private boolean open = true;
+
+    /** Another thread could be amid a read when the batch is freed. Null once that has happened. */
+    @Nullable private Thread reader = Thread.currentThread();
+
+    boolean isKept;
 
     Loan(long handle) {
         this.handle = handle;
@@ -17,15 +24,17 @@ final class Loan implements AutoCloseable {
         return Jni.view(address, length).order(ByteOrder.nativeOrder());
     }
 
-    void checkOpen() {
-        if (!open) {
-            throw new IllegalStateException("The native batch has been released.");
+    /** Must come before each read of the batch's memory. */
+    public void checkOpen() {
+        if (reader != Thread.currentThread()) {
+            throw new IllegalStateException(
+                    "A row was read after its native batch was released, or by another thread. With 'pipeline.object-reuse' on, an operator must copy the rows that it keeps.");
         }
     }
 
     @Override
     public void close() {
-        open = false;
+        reader = null;
         Jni.release(handle);
     }
 }

@@ -7,7 +7,7 @@ import org.apache.flink.annotation.Internal;
 public final class NativeReader implements AutoCloseable {
     /** Takes the events of {@link #poll}. The last three each end their split. */
     public interface Listener {
-        /** {@code rows} is a struct of columns, and can be read only during the call. */
+        /** {@code rows} is a struct of columns, and can be read only during the call, unless it is kept. */
         void onLogRows(long splitId, CArray rows, LogPositions positions);
 
         /** Likewise, for the rows of a table's state, whose position is their count. */
@@ -50,16 +50,8 @@ public final class NativeReader implements AutoCloseable {
             case Jni.NOTHING:
                 return false;
             case Jni.LOG_ROWS:
-                try (Loan loan = new Loan(event[2])) {
-                    CArray batch = new CArray(loan, event[3]);
-                    listener.onLogRows(
-                            splitId, batch.child(0), new LogPositions(batch, event[4], event[5]));
-                }
-                break;
             case Jni.STATE_ROWS:
-                try (Loan loan = new Loan(event[2])) {
-                    listener.onStateRows(splitId, new CArray(loan, event[3]).child(0));
-                }
+                lend(listener, splitId);
                 break;
             case Jni.WARNING:
                 listener.onWarning(text);
@@ -77,6 +69,24 @@ public final class NativeReader implements AutoCloseable {
                 throw new IllegalStateException("Unknown native event " + event[0]);
         }
         return true;
+    }
+
+    private void lend(Listener listener, long splitId) {
+        Loan loan = new Loan(event[2]);
+        boolean isTaken = false;
+        try {
+            CArray batch = new CArray(loan, event[3]);
+            if (event[0] == Jni.LOG_ROWS) {
+                listener.onLogRows(splitId, batch.child(0), new LogPositions(batch, event[4], event[5]));
+            } else {
+                listener.onStateRows(splitId, batch.child(0));
+            }
+            isTaken = loan.isKept;
+        } finally {
+            if (!isTaken) {
+                loan.close();
+            }
+        }
     }
 
     /** Blocks until {@link #poll} has an event, or returns false on a timeout or on close. */

@@ -17,8 +17,6 @@ import org.apache.flink.table.api.ValidationException;
 public final class NativeOptions implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    public static final NativeOptions NONE = new NativeOptions(new TreeMap<>());
-
     public static final String MODE = "scan.native.mode";
     public static final String MEMORY = "scan.native.memory";
     public static final String MAX_TAIL_SIZE = "scan.native.max-tail-size";

@@ -23,21 +23,21 @@ final class NativeProviders {
     private NativeProviders() {}
 
     static ScanTableSource.ScanRuntimeProvider wrap(
-            ScanTableSource.ScanRuntimeProvider stock, NativeOptions options) {
+            ScanTableSource.ScanRuntimeProvider stock, PlannedScan plan) {
         if (stock instanceof SourceProvider) {
-            return wrapSourceProvider((SourceProvider) stock, options);
+            return wrapSourceProvider((SourceProvider) stock, plan);
         }
         if (stock instanceof DataStreamScanProvider) {
-            return wrapStreamProvider((DataStreamScanProvider) stock, options);
+            return wrapStreamProvider((DataStreamScanProvider) stock, plan);
         }
         return stock;
     }
 
-    private static SourceProvider wrapSourceProvider(SourceProvider stock, NativeOptions options) {
+    private static SourceProvider wrapSourceProvider(SourceProvider stock, PlannedScan plan) {
         return new SourceProvider() {
             @Override
             public Source<RowData, ?, ?> createSource() {
-                return wrapSource(stock.createSource(), options);
+                return wrapSource(stock.createSource(), plan);
             }
 
             @Override
@@ -53,12 +53,12 @@ final class NativeProviders {
     }
 
     private static DataStreamScanProvider wrapStreamProvider(
-            DataStreamScanProvider stock, NativeOptions options) {
+            DataStreamScanProvider stock, PlannedScan plan) {
         return new DataStreamScanProvider() {
             @Override
             public DataStream<RowData> produceDataStream(
                     ProviderContext context, StreamExecutionEnvironment env) {
-                return wrapStream(stock.produceDataStream(context, env), env, options);
+                return wrapStream(stock.produceDataStream(context, env), env, plan);
             }
 
             @Override
@@ -75,14 +75,14 @@ final class NativeProviders {
 
     /** Stock's stream is left without a consumer, and so stays out of the job. */
     private static DataStream<RowData> wrapStream(
-            DataStream<RowData> stock, StreamExecutionEnvironment env, NativeOptions options) {
+            DataStream<RowData> stock, StreamExecutionEnvironment env, PlannedScan plan) {
         if (!(stock.getTransformation() instanceof SourceTransformation)) {
             // The rows of a query that stock answered at plan time.
             return stock;
         }
         SourceTransformation<RowData, ?, ?> scan =
                 (SourceTransformation<RowData, ?, ?>) stock.getTransformation();
-        Source<RowData, ?, ?> source = wrapSource(scan.getSource(), options);
+        Source<RowData, ?, ?> source = wrapSource(scan.getSource(), plan);
         if (source == scan.getSource()) {
             return stock;
         }
@@ -91,9 +91,9 @@ final class NativeProviders {
 
     @SuppressWarnings("unchecked") // A FlinkSource is a Source of the same type.
     private static Source<RowData, ?, ?> wrapSource(
-            Source<RowData, ?, ?> stock, NativeOptions options) {
+            Source<RowData, ?, ?> stock, PlannedScan plan) {
         return stock instanceof FlinkSource
-                ? NativeSource.forTable((FlinkSource<RowData>) stock, options)
+                ? NativeSource.forTable((FlinkSource<RowData>) stock, plan)
                 : stock;
     }
 }

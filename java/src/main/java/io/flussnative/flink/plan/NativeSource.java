@@ -1,5 +1,8 @@
 package io.flussnative.flink.plan;
 
+import io.flussnative.flink.reader.NativeScan;
+import io.flussnative.flink.row.RowForm;
+
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.bridge.Descriptors;
 import io.flussnative.flink.bridge.NativeLibrary;
@@ -35,29 +38,29 @@ public final class NativeSource<T>
     private static final long serialVersionUID = 1L;
 
     private final FlinkSource<T> stock;
-    private final NativeOptions plannedOptions;
+    private final PlannedScan plan;
 
     /** Table programs see any {@code RowData} alike, where DataStream programs may not. */
-    private final boolean allowsBinaryRows;
+    private final boolean isTableSource;
 
-    private NativeSource(FlinkSource<T> stock, NativeOptions options, boolean allowsBinaryRows) {
+    private NativeSource(FlinkSource<T> stock, PlannedScan plan, boolean isTableSource) {
         this.stock = Objects.requireNonNull(stock, "source");
-        this.plannedOptions = options;
-        this.allowsBinaryRows = allowsBinaryRows;
+        this.plan = plan;
+        this.isTableSource = isTableSource;
     }
 
-    static NativeSource<RowData> forTable(FlinkSource<RowData> stock, NativeOptions options) {
-        return new NativeSource<>(stock, options, true).judged();
+    static NativeSource<RowData> forTable(FlinkSource<RowData> stock, PlannedScan plan) {
+        return new NativeSource<>(stock, plan, true).judged();
     }
 
-    public static <T> NativeSource<T> forDataStream(FlinkSource<T> stock, NativeOptions options) {
-        return new NativeSource<>(stock, options, false).judged();
+    public static <T> NativeSource<T> forDataStream(FlinkSource<T> stock, PlannedScan plan) {
+        return new NativeSource<>(stock, plan, false).judged();
     }
 
     /** Reports what is known at planning. Each reader judges again, and also loads the library. */
     private NativeSource<T> judged() {
-        if (plannedOptions.mode() != NativeOptions.Mode.OFF) {
-            Verdicts verdicts = new Verdicts(StockScan.tableName(stock), plannedOptions.mode());
+        if (plan.options.mode() != NativeOptions.Mode.OFF) {
+            Verdicts verdicts = new Verdicts(StockScan.tableName(stock), plan.options.mode());
             try {
                 admit();
                 verdicts.readNatively();
@@ -79,28 +82,30 @@ public final class NativeSource<T>
     public SourceReader<T, SourceSplitBase> createReader(SourceReaderContext context)
             throws Exception {
         NativeOptions options =
-                plannedOptions.orElse(NativeOptions.from(context.getConfiguration().toMap()));
+                plan.options.orElse(NativeOptions.from(context.getConfiguration().toMap()));
         if (options.mode() == NativeOptions.Mode.OFF) {
             return stock.createReader(context);
         }
         Verdicts verdicts = new Verdicts(StockScan.tableName(stock), options.mode());
-        StockScan<T> scan;
-        byte[] descriptor;
+        NativeScan<T> read;
         try {
-            scan = admit();
+            StockScan<T> scan = admit();
             scan.config.set(
                     ConfigOptions.CLIENT_SCANNER_IO_TMP_DIR,
                     FlinkConnectorOptionsUtils.getClientScannerIoTmpDir(
                             scan.config, context.getConfiguration()));
-            descriptor = Descriptors.scan(scan, options);
+            RowForm form =
+                    isTableSource && scan.emitsRowsUnchanged()
+                            ? RowForm.fastest(scan.rowType, plan.reusesObjects)
+                            : RowForm.DESERIALIZED;
+            read = new NativeScan<>(scan, options, form, plan.isBatchJob);
             NativeLibrary.load(options.libraryDirectory());
         } catch (Fallback fallback) {
             verdicts.fallBack(fallback.reason());
             return new WholeScanFallback<>(stock.createReader(context), context.metricGroup());
         }
         verdicts.readNatively();
-        return new NativeSourceReader<>(
-                context, scan, descriptor, allowsBinaryRows && scan.emitsRowsUnchanged(), verdicts);
+        return new NativeSourceReader<>(context, read, verdicts);
     }
 
     @Override

@@ -18,20 +18,20 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 @Internal
 public final class NativeTableSource implements InvocationHandler {
     private final DynamicTableSource stock;
-    private final NativeOptions options;
+    private final PlannedScan plan;
 
-    private NativeTableSource(DynamicTableSource stock, NativeOptions options) {
+    private NativeTableSource(DynamicTableSource stock, PlannedScan plan) {
         this.stock = stock;
-        this.options = options;
+        this.plan = plan;
     }
 
-    public static DynamicTableSource wrap(DynamicTableSource stock, NativeOptions options) {
+    public static DynamicTableSource wrap(DynamicTableSource stock, PlannedScan plan) {
         Class<?> type = stock.getClass();
         return (DynamicTableSource)
                 Proxy.newProxyInstance(
                         type.getClassLoader(),
                         type.getInterfaces(),
-                        new NativeTableSource(stock, options));
+                        new NativeTableSource(stock, plan));
     }
 
     @Override
@@ -47,9 +47,9 @@ public final class NativeTableSource implements InvocationHandler {
         }
         switch (method.getName()) {
             case "copy":
-                return wrap((DynamicTableSource) result, options);
+                return wrap((DynamicTableSource) result, plan);
             case "getScanRuntimeProvider":
-                return NativeProviders.wrap((ScanTableSource.ScanRuntimeProvider) result, options);
+                return NativeProviders.wrap((ScanTableSource.ScanRuntimeProvider) result, plan);
             default:
                 return result;
         }

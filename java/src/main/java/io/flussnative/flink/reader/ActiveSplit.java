@@ -1,5 +1,12 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.options.Fallback;
+import io.flussnative.flink.lake.LakeScan;
+import org.apache.fluss.flink.lake.split.LakeSnapshotSplit;
+import javax.annotation.Nullable;
+
+import org.apache.fluss.flink.lake.state.LakeSnapshotSplitState;
+
 import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.bridge.Descriptors;
 import java.util.Comparator;
@@ -43,6 +50,9 @@ final class ActiveSplit {
     /** Its lake part is still read, but there is no log to go on with. */
     boolean partitionDropped;
 
+    /** Why stock code reads it, or has read a part of it. */
+    @Nullable String fallbackReason;
+
     /** The next log offset to read. The state can lag, while a deserializer holds rows back. */
     long nextOffset;
 
@@ -81,17 +91,18 @@ final class ActiveSplit {
             stateRows = hybrid.recordsToSkip();
             nextOffset = hybrid.getLogStartingOffset();
             stop = StockVersion.logStoppingOffset(hybrid);
+        } else if (split instanceof LakeSnapshotAndFlussLogSplit) {
+            LakeSnapshotAndFlussLogSplit union = (LakeSnapshotAndFlussLogSplit) split;
+            state = new LakeSnapshotAndFlussLogSplitState(union);
+            hasLogPhase = union.isStreaming();
+            phase = hasLogPhase && union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.NATIVE_HISTORY;
+            stateRows = union.getRecordsToSkip();
+            nextOffset = union.getStartingOffset();
         } else {
-            state = LakeSplitStateInitializer.initializedState(split);
-            phase = Phase.STOCK_HISTORY;
-            hasLogPhase =
-                    split instanceof LakeSnapshotAndFlussLogSplit
-                            && ((LakeSnapshotAndFlussLogSplit) split).isStreaming();
-            if (hasLogPhase) {
-                LakeSnapshotAndFlussLogSplit union = (LakeSnapshotAndFlussLogSplit) split;
-                phase = union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.STOCK_HISTORY;
-                nextOffset = union.getStartingOffset();
-            }
+            state = new LakeSnapshotSplitState((LakeSnapshotSplit) split);
+            phase = Phase.NATIVE_HISTORY;
+            hasLogPhase = false;
+            stateRows = ((LakeSnapshotSplit) split).getRecordsToSkip();
         }
         stoppingOffset = stop.orElse(LogSplit.NO_STOPPING_OFFSET);
     }
@@ -109,22 +120,36 @@ final class ActiveSplit {
         return hasLogPhase;
     }
 
+    boolean isInHistory() {
+        return phase == Phase.NATIVE_HISTORY || phase == Phase.STOCK_HISTORY;
+    }
+
     LogSplit remainingLog() {
         return new LogSplit(bucket(), assigned.getPartitionName(), nextOffset, stoppingOffset);
     }
 
     /** What the native reader has left to do in this phase. */
-    byte[] describeRest() {
+    byte[] describeRest(LakeScan lake) throws Fallback {
         if (phase == Phase.NATIVE_LOG) {
             return Descriptors.logSplit(remainingLog());
+        }
+        if (assigned.isLakeSplit()) {
+            return lake.describe(checkpoint());
         }
         Optional<Long> tailEnd = hasLogPhase ? Optional.empty() : Optional.of(stoppingOffset);
         return Descriptors.snapshotSplit(checkpoint().asHybridSnapshotLogSplit(), tailEnd);
     }
 
-    /** Notes that one more row of the snapshot is emitted, and returns how many that makes. */
+    /** Notes that one more row of the history is emitted, and returns how many that makes. */
     long countStateRow() {
-        state.asHybridSnapshotLogSplitState().setRecordsToSkip(++stateRows);
+        stateRows++;
+        if (state instanceof LakeSnapshotSplitState) {
+            ((LakeSnapshotSplitState) state).setRecordsToSkip(stateRows);
+        } else if (state instanceof LakeSnapshotAndFlussLogSplitState) {
+            ((LakeSnapshotAndFlussLogSplitState) state).setRecordsToSkip(stateRows);
+        } else {
+            state.asHybridSnapshotLogSplitState().setRecordsToSkip(stateRows);
+        }
         return stateRows;
     }
 

@@ -6,23 +6,28 @@ import io.flussnative.flink.metrics.ReaderMetrics;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 
-/** A native batch, on the heap, that is being emitted row by row. */
+/** A native batch that is being emitted row by row. */
 abstract class Chunk<T> {
-    /** Takes batches to the heap. */
+    /** Takes batches over from the native reader. */
     interface Factory<T> {
         Chunk<T> ofLog(ActiveSplit split, CArray rows, LogPositions positions);
 
-        /** For the rows of a snapshot, which a checkpoint counts. */
+        /** For the rows of a snapshot or lake, which a checkpoint counts. */
         Chunk<T> ofState(ActiveSplit split, CArray rows);
     }
 
     final ActiveSplit split;
+
+    /** Frees what the rows need, once none of them is in use. */
+    final Runnable release;
+
     private final int size;
     private SourceOutput<T> output;
     private int next;
 
-    Chunk(ActiveSplit split, int size) {
+    Chunk(ActiveSplit split, int size, Runnable release) {
         this.split = split;
+        this.release = release;
         this.size = size;
     }
 

@@ -25,7 +25,7 @@ final class DeserializedChunks<T> implements Chunk.Factory<T> {
     @Override
     public Chunk<T> ofLog(ActiveSplit split, CArray batch, LogPositions positions) {
         IntFunction<InternalRow> rows = ArrowRow.allOf(type, batch);
-        return new Chunk<>(split, batch.length()) {
+        return new Chunk<>(split, batch.length(), () -> {}) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
                 long offset = positions.offsets[index];
@@ -54,7 +54,7 @@ final class DeserializedChunks<T> implements Chunk.Factory<T> {
     @Override
     public Chunk<T> ofState(ActiveSplit split, CArray batch) {
         IntFunction<InternalRow> rows = ArrowRow.allOf(type, batch);
-        return new Chunk<>(split, batch.length()) {
+        return new Chunk<>(split, batch.length(), () -> {}) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
                 ScanRecord record = new ScanRecord(rows.apply(index));

@@ -1,5 +1,7 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.row.RowForm;
+
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.bridge.NativeReader;
 import io.flussnative.flink.metrics.ReaderMetrics;
@@ -43,13 +45,13 @@ final class Feeds<T> {
         this.emitter = scan.version.newEmitter(scan);
     }
 
-    NativeFeed<T> nativeRows(byte[] descriptor, boolean binaryRows, NativeFeed.Endings endings) {
+    NativeFeed<T> nativeRows(NativeScan<T> read, NativeFeed.Endings endings) {
         Chunk.Factory<T> chunks =
-                binaryRows
-                        ? new BinaryChunks<>(scan.rowType.getFieldCount())
-                        : new DeserializedChunks<>(scan.rowType, emitter);
-        return new NativeFeed<>(
-                new NativeReader(descriptor, binaryRows), chunks, metrics, availability, endings);
+                read.form == RowForm.DESERIALIZED
+                        ? new DeserializedChunks<>(scan.rowType, emitter)
+                        : new FlinkChunks<>(scan.rowType, read.form);
+        NativeReader reader = new NativeReader(read.descriptor, read.form == RowForm.BINARY);
+        return new NativeFeed<>(reader, read.lake, chunks, metrics, availability, endings);
     }
 
     StockFeed<T> stockHistory(Consumer<ActiveSplit> onFinished) {

@@ -1,5 +1,8 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.options.Fallback;
+import io.flussnative.flink.lake.LakeScan;
+
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.bridge.NativeReader;
@@ -26,6 +29,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     }
 
     private final NativeReader reader;
+    private final LakeScan lake;
     private final NativeWatcher watcher;
     private final Chunk.Factory<T> chunks;
     private final ReaderMetrics metrics;
@@ -41,11 +45,13 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     NativeFeed(
             NativeReader reader,
+            LakeScan lake,
             Chunk.Factory<T> chunks,
             ReaderMetrics metrics,
             Availability availability,
             Endings endings) {
         this.reader = reader;
+        this.lake = lake;
         this.chunks = chunks;
         this.metrics = metrics;
         this.endings = endings;
@@ -58,9 +64,15 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     /** Reads what is left of the split's phase, unless that is being done. */
     void run(ActiveSplit split) {
-        if (runsBySplit.putIfAbsent(split, ++lastRun) == null) {
+        if (runsBySplit.containsKey(split)) {
+            return;
+        }
+        try {
+            reader.addSplit(++lastRun, split.describeRest(lake));
+            runsBySplit.put(split, lastRun);
             splitsByRun.put(lastRun, split);
-            reader.addSplit(lastRun, split.describeRest());
+        } catch (Fallback fallback) {
+            endings.handedOver(split, fallback.reason());
         }
     }
 
@@ -71,7 +83,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             forget(run);
             reader.removeSplit(run);
             if (chunk != null && chunk.split == split) {
-                chunk = null;
+                dropChunk();
             }
         }
     }
@@ -80,7 +92,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     boolean advance(ReaderOutput<T> output) {
         if (chunk != null) {
             if (!chunk.emitNext(output, metrics)) {
-                chunk = null;
+                dropChunk();
             }
             return true;
         }
@@ -88,6 +100,13 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             pollStartMillis = System.currentTimeMillis();
         }
         return reader.poll(this);
+    }
+
+    private void dropChunk() {
+        if (chunk != null) {
+            chunk.release.run();
+            chunk = null;
+        }
     }
 
     /** Has availability signalled at the next event. */
@@ -150,6 +169,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     @Override
     public void close() {
         try {
+            dropChunk();
             watcher.close();
         } finally {
             reader.close();

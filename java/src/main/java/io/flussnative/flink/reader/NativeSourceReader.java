@@ -60,13 +60,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
     private boolean noMoreSplits;
 
-    public NativeSourceReader(
-            SourceReaderContext context,
-            StockScan<T> scan,
-            byte[] descriptor,
-            boolean binaryRows,
-            Verdicts verdicts)
+    public NativeSourceReader(SourceReaderContext context, NativeScan<T> read, Verdicts verdicts)
             throws Exception {
+        StockScan<T> scan = read.stock;
         this.context = context;
         this.verdicts = verdicts;
         this.metrics =
@@ -82,7 +78,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         this.stockHistory = feeds.stockHistory(this::historyFinished);
         this.stockRest = feeds.stockRest(this::finish);
         // Last, so that no failure here leaves a native reader open.
-        this.nativeRows = feeds.nativeRows(descriptor, binaryRows, new NativeEndings());
+        this.nativeRows = feeds.nativeRows(read, new NativeEndings());
     }
 
     @Override
@@ -183,10 +179,6 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
                 case NATIVE_LOG:
                     metrics.ours.nativeSplits.inc();
                     break;
-                case STOCK_HISTORY:
-                    fallBack(split, "lake splits are not read natively");
-                    stockHistory.add(split, assigned);
-                    break;
                 default:
                     fallBack(
                             split,
@@ -199,6 +191,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
     private void fallBack(ActiveSplit split, String reason) {
         verdicts.fallBack(reason + " (split " + split.id() + ")");
+        split.fallbackReason = reason;
         metrics.ours.fallbacks.inc();
         metrics.ours.fallbackSplits.inc();
     }
@@ -211,9 +204,6 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         // Recorded now, so that a restore never opens a snapshot that has expired since.
         split.emittedUpTo(split.nextOffset);
         split.flushState();
-        if (split.assigned.isLakeSplit()) {
-            metrics.ours.nativeSplits.inc();
-        }
         split.phase = ActiveSplit.Phase.NATIVE_LOG;
         markSplitsChanged();
     }
@@ -281,8 +271,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
                 continue;
             }
             // The lake outlives the partition, so its rows are still read.
-            boolean readingLake =
-                    split.phase == ActiveSplit.Phase.STOCK_HISTORY && split.assigned.isLakeSplit();
+            boolean readingLake = split.isInHistory() && split.assigned.isLakeSplit();
             if (!readingLake) {
                 dropped.add(split);
             }
@@ -333,7 +322,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             fallBack(split, reason);
             split.flushState();
             boolean inHistory = nativeHistory.remove(split);
-            if (inHistory && split.hasLogPhase()) {
+            if (inHistory && (split.hasLogPhase() || split.assigned.isLakeSplit())) {
                 split.phase = ActiveSplit.Phase.STOCK_HISTORY;
                 stockHistory.add(split, split.checkpoint());
             } else {

@@ -1,5 +1,8 @@
 package io.flussnative.flink.reader;
 
+import java.util.concurrent.ExecutionException;
+import static java.util.stream.Collectors.joining;
+
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.reader.stock.StockFetcher;
 import java.io.IOException;
@@ -20,6 +23,8 @@ import org.apache.fluss.record.ChangeType;
 
 /** Emits the rows that stock code reads, through stock's emitter. For the task thread only. */
 final class StockFeed<T> implements AutoCloseable {
+    private static final int REASONS_SHOWN = 3;
+
     private final StockFetcher fetcher;
     private final FlinkRecordEmitter<T> emitter;
     private final ReaderMetrics metrics;
@@ -68,11 +73,19 @@ final class StockFeed<T> implements AutoCloseable {
 
     /** Emits a row or moves on in the fetched records. Returns false if there are none. */
     boolean advance(ReaderOutput<T> output) throws IOException {
-        if (records == null) {
-            records = fetcher.poll();
-            return records != null;
+        RecordAndPos record;
+        try {
+            if (records == null) {
+                records = fetcher.poll();
+                return records != null;
+            }
+            record = split == null ? null : records.nextRecordFromSplit();
+        } catch (ExecutionException e) {
+            throw failure(e.getCause());
+        } catch (RuntimeException e) {
+            // Stock's readers of snapshots and lakes read as they are iterated.
+            throw failure(e);
         }
-        RecordAndPos record = split == null ? null : records.nextRecordFromSplit();
         if (record == null) {
             moveToNextSplit(output);
             return true;
@@ -84,6 +97,12 @@ final class StockFeed<T> implements AutoCloseable {
         }
         emitter.emitRecord(record, splitOutput, split.state);
         return true;
+    }
+
+    private IOException failure(Throwable cause) {
+        String reasons =
+                splits.values().stream().map(it -> it.fallbackReason).distinct().limit(REASONS_SHOWN).collect(joining("; "));
+        return new IOException("A read on stock code failed. It was not native because: " + reasons, cause);
     }
 
     private void moveToNextSplit(ReaderOutput<T> output) {

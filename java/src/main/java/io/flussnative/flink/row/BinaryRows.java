@@ -13,7 +13,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * object reuse setting is.
  */
 @Internal
-public final class BinaryRows {
+public final class BinaryRows implements FlinkRows {
     private final int arity;
     private final int[] offsets;
     private final MemorySegment[] segments;
@@ -25,6 +25,7 @@ public final class BinaryRows {
         this.segments = new MemorySegment[] {MemorySegmentFactory.wrap(encoded.data(offsets))};
     }
 
+    @Override
     public BinaryRowData get(int index) {
         BinaryRowData row = new BinaryRowData(arity);
         row.pointTo(segments, offsets[index] - offsets[0], offsets[index + 1] - offsets[index]);

@@ -1,5 +1,8 @@
 package io.flussnative.flink.parity;
 
+import org.apache.flink.table.data.RowData;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,6 +65,16 @@ class TypesIT extends IntegrationTest {
         parity.cancel();
         Wait.until("the release of all batches", () -> Diagnostics.liveBatches() == 0);
         assertThat(parity.ours.rows()).isEqualTo(rows);
+    }
+
+    @Test
+    void aViewedRowThatIsKeptThrowsAndNeverShowsFreedMemory() {
+        TestTable table = table(ID_AND_VALUE).create();
+        List<Row> rows = table.write(Rows.numbered(0, 10));
+        Job job = selectAll(table).objectReuse(true).start(NATIVE).expect(rows);
+        RowData kept = job.internalRows().get(0);
+        assertThatThrownBy(() -> kept.getLong(0)).hasMessageContaining("pipeline.object-reuse");
+        assertThatThrownBy(() -> kept.getString(1)).hasMessageContaining("released");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.flussnative.flink.snapshot;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.flink.testing.History;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.RandomData;
@@ -33,7 +34,7 @@ abstract class HistoryCases extends IntegrationTest {
         writeHistories();
         for (History history : histories) {
             Parity parity = selectAll(history.table).startBoth();
-            inThe(history, () -> parity.expect(history.stream).expectInOrder(parity.stock.rows()));
+            history.check(SEED, () -> parity.expect(history.stream).expectInOrder(parity.stock.rows()));
             parity.cancel();
         }
     }
@@ -47,7 +48,7 @@ abstract class HistoryCases extends IntegrationTest {
         add("no snapshot", TWO_KEYS, spec -> spec).write(2000);
         for (History history : histories) {
             Path spill = directory.resolve(history.table.toString());
-            inThe(history, () -> assertBatchReads(history, spill));
+            history.check(SEED, () -> assertBatchReads(history, spill));
         }
     }
 
@@ -126,13 +127,5 @@ abstract class HistoryCases extends IntegrationTest {
         }
         fluss().pauseSnapshots();
         histories.forEach(history -> history.write(1000 + random.nextInt(500)));
-    }
-
-    private static void inThe(History history, Runnable check) {
-        try {
-            check.run();
-        } catch (AssertionError e) {
-            throw new AssertionError("Seed " + SEED + ", table: " + history.description, e);
-        }
     }
 }

@@ -4,12 +4,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** What the running test has opened. */
-final class Cleanup {
+public final class Cleanup {
     private static final Deque<Runnable> STEPS = new ArrayDeque<>();
 
     private Cleanup() {}
 
-    static void afterTest(Runnable step) {
+    public static void afterTest(Runnable step) {
         STEPS.push(step);
     }
 

@@ -21,7 +21,15 @@ public final class Fluss implements AutoCloseable {
 
     private final FlussCluster cluster;
 
+    /** What a catalog needs beside the servers' addresses. */
+    final Map<String, String> catalogOptions;
+
     public Fluss(ClusterBuilder builder) {
+        this(builder, Map.of());
+    }
+
+    Fluss(ClusterBuilder builder, Map<String, String> catalogOptions) {
+        this.catalogOptions = catalogOptions;
         cluster = builder.start();
     }
 

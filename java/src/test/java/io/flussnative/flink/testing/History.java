@@ -1,11 +1,7 @@
-package io.flussnative.flink.snapshot;
+package io.flussnative.flink.testing;
 
 import static java.util.stream.Collectors.toList;
 
-import io.flussnative.flink.testing.RandomData;
-import io.flussnative.flink.testing.Rows;
-import io.flussnative.flink.testing.TableSpec;
-import io.flussnative.flink.testing.TestTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,16 +14,16 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /** Seeded upserts, partial updates and deletes on one table, and a model of what they leave. */
-final class History {
+public final class History {
     private static final String VALUES =
             "n INT, text STRING, tags ARRAY<ROW<a STRING, t TIMESTAMP(6)>>";
     private static final int KEYS = 1200;
 
-    final TestTable table;
-    final String description;
+    public final TestTable table;
+    private final String description;
 
     /** What a stream gives: the last snapshot's rows, then the changes since. */
-    final List<Row> stream = new ArrayList<>();
+    public final List<Row> stream = new ArrayList<>();
 
     private final Random random;
     private final RandomData data;
@@ -36,7 +32,7 @@ final class History {
     private final boolean partitioned;
 
     /** The key's columns are c0, c1 and so on. If c0 partitions the table, it is a STRING. */
-    History(
+    public History(
             long seed,
             List<String> keyTypes,
             Function<String, TableSpec> tables,
@@ -62,11 +58,11 @@ final class History {
         }
     }
 
-    List<Row> state() {
+    public List<Row> state() {
         return List.copyOf(state.values());
     }
 
-    void write(int count) {
+    public void write(int count) {
         int keyWidth = keys.get(0).getArity();
         int[] keyAndNumber = IntStream.rangeClosed(0, keyWidth).toArray();
         for (int[] columns : new int[][] {null, keyAndNumber}) {
@@ -87,19 +83,33 @@ final class History {
         }
     }
 
-    void addColumn() {
+    public void addColumn() {
         table.addColumn("added", "STRING");
         state.replaceAll((key, row) -> Row.join(row, new Row(1)));
     }
 
-    void awaitSnapshot() {
+    public void awaitSnapshot() {
         if (partitioned) {
             table.awaitSnapshot("p");
         } else {
             table.awaitSnapshot();
         }
+        noteSnapshot();
+    }
+
+    /** Says that a KV or lake snapshot now holds all that has been written. */
+    public void noteSnapshot() {
         stream.clear();
         stream.addAll(state.values());
+    }
+
+    /** Names the table in the failure of a check. */
+    public void check(long seed, Runnable check) {
+        try {
+            check.run();
+        } catch (AssertionError e) {
+            throw new AssertionError("Seed " + seed + ", table: " + description, e);
+        }
     }
 
     private Row upsertOrDelete(Row key, Row row) {

@@ -105,6 +105,11 @@ public final class Job {
                 .sum();
     }
 
+    /** The rows that the source has given, before Flink's own filter. */
+    public long sourceRows() {
+        return metrics("numRecordsIn", Counter.class).stream().mapToLong(Counter::getCount).max().orElse(0);
+    }
+
     /** The count behind one of the scanner's rates, such as remoteFetchBytesPerSecond. */
     public long metered(String name) {
         return metrics(SCANNER + name, Meter.class).stream().mapToLong(Meter::getCount).sum();

@@ -1,84 +1,98 @@
 package io.flussnative.flink.testing;
 
+import java.util.Comparator;
+import java.time.Duration;
+import java.nio.file.Files;
 import io.flussnative.cluster.FlussCluster;
-import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.fluss.config.Configuration;
-import org.apache.fluss.flink.tiering.LakeTieringJobBuilder;
+import java.nio.file.Path;
+import io.flussnative.cluster.S3Server;
+import java.util.stream.Stream;
+import org.apache.fluss.metadata.TableBucket;
+import io.flussnative.cluster.TieringService;
+import io.flussnative.cluster.Warehouse;
+import static java.util.stream.Collectors.toList;
 
-/** A Fluss cluster with a Paimon lake, which Fluss's own tiering job fills. */
-public final class Lake implements AutoCloseable {
+import org.apache.fluss.exception.LakeTableSnapshotNotExistException;
+import org.apache.fluss.client.metadata.LakeSnapshot;
+
+/** A Fluss cluster with a lake, which Fluss's own tiering job fills. It ends with this JVM. */
+public final class Lake {
+    /** A round that was cut off by a dropped table is given up by the servers after two minutes. */
+    private static final Duration TIERING_DEADLINE = Duration.ofMinutes(3);
+
+    private static final Map<String, Lake> STARTED = new HashMap<>();
+    private static S3Server store;
+
     public final Fluss fluss;
-    private final Path warehouse;
+    public final Warehouse warehouse;
+    private final TieringService tiering;
 
-    public Lake(Path warehouse) {
+    private Lake(Warehouse warehouse) {
         this.warehouse = warehouse;
-        fluss = new Fluss(FlussCluster.builder().paimonLake(warehouse));
+        fluss = new Fluss(FlussCluster.builder().lake(warehouse), warehouse.catalogOptions());
+        tiering = new TieringService(fluss.cluster(), warehouse);
     }
 
-    /** Runs the tiering job until the lake holds so many log records of the table. */
-    public void tier(TestTable table, long records) {
-        JobGraph job = tieringJob();
-        Wait.get(Flink.CLUSTER.submitJob(job));
-        CompletableFuture<JobResult> end = Flink.CLUSTER.requestJobResult(job.getJobID());
-        Wait.until(
-                "the tiering of " + table,
+    public static synchronized Lake onLocalFiles(Warehouse.Format format) {
+        return STARTED.computeIfAbsent("local " + format, unused -> new Lake(Warehouse.onLocalFiles(format)));
+    }
+
+    public static synchronized Lake onS3(Warehouse.Format format) {
+        return STARTED.computeIfAbsent("s3 " + format, unused -> new Lake(Warehouse.on(store(), format)));
+    }
+
+    public static synchronized S3Server store() {
+        if (store == null) {
+            store = S3Server.start();
+        }
+        return store;
+    }
+
+    public TableSpec table(String columns) {
+        return new TableSpec(fluss, columns).option("table.datalake.enabled", "true").option("table.datalake.freshness", "1s");
+    }
+
+    /** Returns once the lake holds all that has been written to these tables. */
+    public void tier(TestTable... tables) {
+        Map<TestTable, Map<TableBucket, Long>> ends = new HashMap<>();
+        Stream.of(tables).forEach(table -> ends.put(table, table.logEnds()));
+        tiering.runUntil(
+                TIERING_DEADLINE,
                 () -> {
-                    if (end.isDone()) {
-                        end.get().toJobExecutionResult(getClass().getClassLoader());
-                    }
-                    return table.admin()
-                            .getLatestLakeSnapshot(table.path())
-                            .thenApply(
-                                    snapshot ->
-                                            snapshot.getTableBucketsOffset().values().stream()
-                                                            .mapToLong(Long::longValue)
-                                                            .sum()
-                                                    == records)
-                            .exceptionally(noSnapshotYet -> false)
-                            .get();
+                    ends.entrySet().removeIf(it -> holds(it.getKey(), it.getValue()));
+                    return ends.isEmpty();
                 });
-        Wait.get(Flink.CLUSTER.cancelJob(job.getJobID()));
-        Wait.get(end);
     }
 
-    @Override
-    public void close() {
-        fluss.close();
+    public long snapshotId(TestTable table) {
+        return Wait.get(table.admin().getLatestLakeSnapshot(table.path())).getSnapshotId();
     }
 
-    @SuppressWarnings("try") // Flink's environment may throw InterruptedException on close.
-    private JobGraph tieringJob() {
-        AtomicReference<JobGraph> job = new AtomicReference<>();
-        StreamExecutionEnvironment env =
-                new StreamExecutionEnvironment() {
-                    @Override
-                    public JobClient executeAsync(StreamGraph graph) {
-                        job.set(graph.getJobGraph());
-                        return null;
-                    }
-                };
-        env.setParallelism(1);
-        Configuration client =
-                Configuration.fromMap(
-                        Map.of(
-                                "bootstrap.servers",
-                                fluss.cluster().bootstrapServers(),
-                                "tiering.poll.table.interval",
-                                "200ms"));
-        Configuration paimon =
-                Configuration.fromMap(
-                        Map.of("metastore", "filesystem", "warehouse", warehouse.toString()));
-        Wait.call(
-                LakeTieringJobBuilder.newBuilder(env, client, paimon, new Configuration(), "paimon")
-                        ::build);
-        return job.get();
+    /** The table's folder, in a lake on local files. */
+    public Path folder(TestTable table) {
+        String database = Fluss.DATABASE + (warehouse.format == Warehouse.Format.PAIMON ? ".db" : "");
+        return Path.of(warehouse.location(), database, table.toString());
+    }
+
+    /** Data and delete files, from old to new. */
+    public List<Path> files(TestTable table) {
+        try (Stream<Path> all = Wait.call(() -> Files.walk(folder(table)))) {
+            return all.filter(file -> file.toString().endsWith(".parquet") && !file.getFileName().toString().startsWith("changelog"))
+                    .sorted(Comparator.comparing(file -> file.toFile().lastModified()))
+                    .collect(toList());
+        }
+    }
+
+    private static boolean holds(TestTable table, Map<TableBucket, Long> ends) {
+        Map<TableBucket, Long> tiered =
+                Wait.get(
+                        table.admin()
+                                .getLatestLakeSnapshot(table.path())
+                                .thenApply(LakeSnapshot::getTableBucketsOffset)
+                                .exceptionally(noSnapshotYet -> Map.of()));
+        return ends.entrySet().stream().allMatch(end -> tiered.getOrDefault(end.getKey(), 0L) >= end.getValue());
     }
 }

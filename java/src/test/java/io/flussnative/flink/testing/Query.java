@@ -48,6 +48,7 @@ public final class Query {
     static Query sql(Fluss fluss, String sql) {
         Query query = new Query();
         query.catalogOption("bootstrap.servers", fluss.cluster().bootstrapServers());
+        fluss.catalogOptions.forEach(query::catalogOption);
         query.program =
                 (env, side, capture) -> {
                     StreamTableEnvironment tables = query.tableEnvironment(env, side);
@@ -177,8 +178,11 @@ public final class Query {
     private void registerStockCatalog(StreamTableEnvironment tables) {
         Map<String, String> security = new HashMap<>(catalogOptions);
         String servers = security.remove("bootstrap.servers");
+        Map<String, String> lake = new HashMap<>(security);
+        lake.keySet().removeIf(key -> !key.matches("(paimon|iceberg)\\..*"));
+        security.keySet().removeAll(lake.keySet());
         ClassLoader loader = getClass().getClassLoader();
         tables.registerCatalog(
-                "c", new FlinkCatalog("c", Fluss.DATABASE, servers, loader, security, Map::of));
+                "c", new FlinkCatalog("c", Fluss.DATABASE, servers, loader, security, () -> lake));
     }
 }

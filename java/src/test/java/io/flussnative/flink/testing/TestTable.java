@@ -1,5 +1,7 @@
 package io.flussnative.flink.testing;
 
+import org.apache.fluss.metadata.TableBucket;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
@@ -119,7 +121,11 @@ public final class TestTable {
 
     /** A partial update of the {@code columns}, which must include the key; null means all. */
     public List<Row> writeColumns(int[] columns, List<Row> rows) {
-        List<RowData> internal = rows.stream().map(Rows.toInternal(type())).collect(toList());
+        writeInternal(columns, rows.stream().map(Rows.toInternal(type())).collect(toList()));
+        return rows;
+    }
+
+    public void writeInternal(int[] columns, List<RowData> internal) {
         List<CompletableFuture<?>> results = new ArrayList<>();
         if (descriptor.hasPrimaryKey()) {
             UpsertWriter writer = table.newUpsert().partialUpdate(columns).createWriter();
@@ -137,7 +143,6 @@ public final class TestTable {
             writer.flush();
         }
         results.forEach(Wait::get);
-        return rows;
     }
 
     public List<Row> writeInBatches(int rowsPerBatch, List<Row> rows) {
@@ -176,6 +181,10 @@ public final class TestTable {
                     table = connection.getTable(path);
                     return type().getFieldCount() > columns;
                 });
+    }
+
+    public void setOption(String key, String value) {
+        Wait.get(admin().alterTable(path, List.of(TableChange.set(key, value)), false));
     }
 
     public void createPartition(String... values) {
@@ -230,6 +239,21 @@ public final class TestTable {
     /** By bucket. */
     public Map<Integer, Long> offsets(OffsetSpec which) {
         return Wait.forSuccess(() -> admin().listOffsets(path, buckets(), which).all().get());
+    }
+
+    /** The end of each bucket's log, in every partition. */
+    Map<TableBucket, Long> logEnds() {
+        Map<TableBucket, Long> ends = new HashMap<>();
+        OffsetSpec latest = new OffsetSpec.LatestSpec();
+        if (!descriptor.isPartitioned()) {
+            offsets(latest).forEach((bucket, end) -> ends.put(new TableBucket(id(), bucket), end));
+            return ends;
+        }
+        for (var partition : Wait.get(admin().listPartitionInfos(path))) {
+            Wait.get(admin().listOffsets(path, partition.getPartitionName(), buckets(), latest).all())
+                    .forEach((bucket, end) -> ends.put(new TableBucket(id(), partition.getPartitionId(), bucket), end));
+        }
+        return ends;
     }
 
     public void drop() {

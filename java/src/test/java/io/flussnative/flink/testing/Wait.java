@@ -58,7 +58,7 @@ public final class Wait {
         return call(() -> future.get(DEADLINE.toSeconds(), TimeUnit.SECONDS));
     }
 
-    static <T> T call(Callable<T> callable) {
+    public static <T> T call(Callable<T> callable) {
         try {
             return callable.call();
         } catch (RuntimeException e) {

@@ -10,11 +10,17 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 public abstract class Dataset {
     public static final String DATABASE = "nexmark_bench";
 
+    /** Tiering ends a round, and so a set of files, after this long. */
+    static final Map<String, String> TIERED =
+            Map.of("table.datalake.enabled", "true", "table.datalake.freshness", "30s");
+
     /** The kind of cluster that holds a table. */
     public enum Home {
         LOCAL_LOG,
         REMOTE_LOG,
-        KV_SNAPSHOT
+        KV_SNAPSHOT,
+        PAIMON,
+        ICEBERG
     }
 
     private final String name;

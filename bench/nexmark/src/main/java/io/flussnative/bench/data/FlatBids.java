@@ -47,7 +47,11 @@ public class FlatBids extends Dataset {
 
     @Override
     protected Stream<RowData> generate() {
-        AtomicLong id = new AtomicLong();
-        return Bid.among(EventStream.open(seed)).map(bid -> row(id.getAndIncrement(), bid));
+        AtomicLong position = new AtomicLong();
+        return Bid.among(EventStream.open(seed)).map(bid -> row(id(position.getAndIncrement()), bid));
+    }
+
+    long id(long position) {
+        return position;
     }
 }

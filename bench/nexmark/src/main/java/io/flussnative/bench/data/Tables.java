@@ -58,12 +58,17 @@ public final class Tables implements Closeable {
 
     /** Loads a dataset, unless the cluster already has all of it. */
     public void load(Dataset dataset) throws Exception {
-        if (admin.tableExists(path(dataset)).get() && loggedRows(info(dataset)) == dataset.size()) {
-            return;
+        if (loggedRows(dataset) != dataset.size()) {
+            recreate(dataset);
+            write(dataset, dataset.rows(), dataset.size());
         }
-        RowWriter writer = recreate(dataset);
-        Progress progress = new Progress("Loading " + dataset.table(), dataset.size());
-        try (Stream<RowData> rows = dataset.rows()) {
+    }
+
+    /** Writes so many rows to the dataset's table, and closes the stream. */
+    public void write(Dataset dataset, Stream<RowData> rows, long count) throws Exception {
+        RowWriter writer = writer(dataset);
+        Progress progress = new Progress("Loading " + dataset.table(), count);
+        try (rows) {
             for (Iterator<RowData> each = rows.iterator(); each.hasNext(); progress.advance()) {
                 writer.write(each.next());
             }
@@ -87,7 +92,7 @@ public final class Tables implements Closeable {
         return writer(dataset);
     }
 
-    public RowWriter writer(Dataset dataset) throws Exception {
+    private RowWriter writer(Dataset dataset) throws Exception {
         TableInfo table = info(dataset);
         Batches batches =
                 table.hasPrimaryKey() ? new KvBatches(table) : new LogBatches(table, arrowWriters);
@@ -104,6 +109,19 @@ public final class Tables implements Closeable {
             }
             Thread.sleep(RETRY_MILLIS);
         }
+    }
+
+    /** The length of the table's log; zero if there is no such table. */
+    public long loggedRows(Dataset dataset) throws Exception {
+        return admin.tableExists(path(dataset)).get() ? loggedRows(info(dataset)) : 0;
+    }
+
+    /** How much of that log is in the lake. */
+    public long tieredRows(Dataset dataset) {
+        return admin.getLatestLakeSnapshot(path(dataset))
+                .thenApply(snapshot -> snapshot.getTableBucketsOffset().values().stream().mapToLong(Long::longValue).sum())
+                .exceptionally(noSnapshotYet -> 0L)
+                .join();
     }
 
     public StoredBatches sample(Dataset dataset) throws Exception {

@@ -32,6 +32,10 @@ abstract class Backlog extends Query implements Scenario {
         results.describe(rows, Figure.CPU, Figure.TIME);
     }
 
+    List<Side> sides(Bench bench) {
+        return bench.options().sides();
+    }
+
     /** Whether to compare it with a free source plus the decompression of the server's log. */
     boolean hasALimit() {
         return true;
@@ -56,7 +60,7 @@ abstract class Backlog extends Query implements Scenario {
         Job job = flussJob(bench, dataset);
         job.resultRows = expected.rows;
         bench.alternate(
-                bench.options().sides(), results, side -> run(bench, side, job, expected, results));
+                sides(bench), results, side -> run(bench, side, job, expected, results));
         if (hasALimit() && !bench.options().skipLimit) {
             measureLimit(bench, dataset, results);
         }

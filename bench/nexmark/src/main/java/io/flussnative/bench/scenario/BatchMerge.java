@@ -12,7 +12,7 @@ import org.apache.flink.table.data.RowData;
 
 /** A batch read of a primary-key table, a tenth of whose rows changed after its snapshots. */
 final class BatchMerge extends Bootstrap {
-    private static final int PRICE = 3;
+    private static final int PERCENT_CHANGED = 10;
 
     @Override
     Dataset dataset(long size, int seed) {
@@ -22,26 +22,12 @@ final class BatchMerge extends Bootstrap {
     @Override
     public void load(Bench bench) throws Exception {
         super.load(bench);
-        Dataset dataset = dataset(bench);
-        RowWriter writer = bench.tables(dataset).writer(dataset);
-        try (Stream<RowData> rows = dataset.rows()) {
-            for (Iterator<RowData> tail = model(rows.filter(BatchMerge::changes)).iterator();
-                    tail.hasNext(); ) {
-                writer.write(tail.next());
-            }
-        }
-        writer.finish();
+        PriceChanges.write(bench.tables(dataset(bench)), dataset(bench), PERCENT_CHANGED);
     }
 
     @Override
     Stream<RowData> model(Stream<RowData> rows) {
-        return rows.map(
-                row -> {
-                    if (changes(row)) {
-                        ((GenericRowData) row).setField(PRICE, row.getLong(PRICE) + 1);
-                    }
-                    return row;
-                });
+        return PriceChanges.applied(rows, PERCENT_CHANGED);
     }
 
     @Override
@@ -50,9 +36,5 @@ final class BatchMerge extends Bootstrap {
         job.settings.put("execution.runtime-mode", "BATCH");
         job.needsConnector10 = true;
         return job;
-    }
-
-    private static boolean changes(RowData row) {
-        return row.getLong(0) % 10 == 0;
     }
 }

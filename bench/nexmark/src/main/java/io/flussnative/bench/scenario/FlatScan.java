@@ -7,12 +7,12 @@ import org.apache.flink.table.data.RowData;
 /** Every row and column of a flat table of bids. */
 abstract class FlatScan extends Backlog {
     @Override
-    final String select(String table) {
+    String select(String table) {
         return "SELECT * FROM " + table;
     }
 
     @Override
-    final String resultColumns() {
+    String resultColumns() {
         return FlatBids.COLUMNS;
     }
 

@@ -1,5 +1,8 @@
 package io.flussnative.bench.scenario;
 
+import io.flussnative.bench.data.Dataset.Home;
+import io.flussnative.bench.data.LakeBids.Layout;
+
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,6 +29,13 @@ public final class Scenarios {
         all.put("remote-pause", new RemotePause());
         all.put("bootstrap", new Bootstrap());
         all.put("batch-merge", new BatchMerge());
+        all.put("paimon-merge", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1));
+        all.put("paimon-column", new LakeColumn());
+        all.put("paimon-long-tail", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 10));
+        all.put("paimon-uncompacted", new LakeMerge(Home.PAIMON, Layout.UNCOMPACTED, 1));
+        all.put("paimon-log", new LakeLog(Home.PAIMON));
+        all.put("iceberg-merge", new LakeMerge(Home.ICEBERG, Layout.UNCOMPACTED, 1));
+        all.put("iceberg-log", new LakeLog(Home.ICEBERG));
         return Collections.unmodifiableMap(all);
     }
 }

@@ -19,8 +19,8 @@ public final class Worker implements Closeable {
     /** Flink fixes its heap size too, and opens these packages in its start scripts. */
     public static final List<String> JVM_OPTIONS =
             List.of(
-                    "-Xms1g",
-                    "-Xmx1g",
+                    "-Xms2g",
+                    "-Xmx2g",
                     // So that any growth of the process is outside the heap.
                     "-XX:+AlwaysPreTouch",
                     "--add-opens=java.base/java.lang=ALL-UNNAMED",

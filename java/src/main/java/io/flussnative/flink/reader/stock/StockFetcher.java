@@ -1,5 +1,7 @@
 package io.flussnative.flink.reader.stock;
 
+import java.util.concurrent.ExecutionException;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -65,9 +67,9 @@ public final class StockFetcher {
 
     /** Takes the next records without waiting. The caller must recycle them. */
     @Nullable
-    public RecordsWithSplitIds<RecordAndPos> poll() throws IOException {
+    public RecordsWithSplitIds<RecordAndPos> poll() throws ExecutionException {
         if (failure != null) {
-            throw new IOException("A read on stock code failed.", failure);
+            throw new ExecutionException(failure);
         }
         return fetched.poll();
     }

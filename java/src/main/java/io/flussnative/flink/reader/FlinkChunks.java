@@ -1,23 +1,38 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.row.FlinkRows;
+import javax.annotation.Nullable;
+import io.flussnative.flink.row.RowForm;
+import io.flussnative.flink.row.ViewedRows;
+
+import org.apache.fluss.types.RowType;
+
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.row.BinaryRows;
 import org.apache.flink.api.connector.source.SourceOutput;
 
-/** Chunks of rows that the native library has laid out for Flink. */
-@SuppressWarnings("unchecked") // Only sources of RowData ask for binary rows.
-final class BinaryChunks<T> implements Chunk.Factory<T> {
-    private final int arity;
+/** Chunks of rows that Flink takes as they are. */
+@SuppressWarnings("unchecked") // Only sources of RowData ask for them.
+final class FlinkChunks<T> implements Chunk.Factory<T> {
+    private final RowType type;
+    private final RowForm form;
 
-    BinaryChunks(int arity) {
-        this.arity = arity;
+    FlinkChunks(RowType type, RowForm form) {
+        this.type = type;
+        this.form = form;
+    }
+
+    private FlinkRows rowsOf(CArray batch, @Nullable byte[] changeTypes) {
+        return form == RowForm.VIEW
+                ? new ViewedRows(batch, type, changeTypes)
+                : new BinaryRows(batch, type.getFieldCount());
     }
 
     @Override
     public Chunk<T> ofLog(ActiveSplit split, CArray batch, LogPositions positions) {
-        BinaryRows rows = new BinaryRows(batch, arity);
-        return new Chunk<>(split, batch.length()) {
+        FlinkRows rows = rowsOf(batch, positions.changeTypes);
+        return new Chunk<>(split, batch.length(), rows::release) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
                 split.currentOffset = positions.offsets[index];
@@ -40,8 +55,8 @@ final class BinaryChunks<T> implements Chunk.Factory<T> {
 
     @Override
     public Chunk<T> ofState(ActiveSplit split, CArray batch) {
-        BinaryRows rows = new BinaryRows(batch, arity);
-        return new Chunk<>(split, batch.length()) {
+        FlinkRows rows = rowsOf(batch, null);
+        return new Chunk<>(split, batch.length(), rows::release) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
                 split.countStateRow();

@@ -1,0 +1,29 @@
+package io.flussnative.bench.scenario;
+
+import io.flussnative.bench.data.Dataset;
+import org.apache.flink.table.data.GenericRowData;
+import io.flussnative.bench.data.LakeBids;
+import org.apache.flink.table.data.RowData;
+import java.util.stream.Stream;
+
+/** One column of the compacted Paimon table, with a tail of one key in a hundred. */
+final class LakeColumn extends LakeMerge {
+    LakeColumn() {
+        super(Dataset.Home.PAIMON, LakeBids.Layout.COMPACTED, 1);
+    }
+
+    @Override
+    String select(String table) {
+        return "SELECT price FROM " + table;
+    }
+
+    @Override
+    String resultColumns() {
+        return "price BIGINT";
+    }
+
+    @Override
+    Stream<RowData> model(Stream<RowData> rows) {
+        return super.model(rows).map(row -> GenericRowData.of(row.getLong(PriceChanges.PRICE)));
+    }
+}

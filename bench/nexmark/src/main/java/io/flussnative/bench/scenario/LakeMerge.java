@@ -1,0 +1,64 @@
+package io.flussnative.bench.scenario;
+
+import io.flussnative.bench.Bench;
+import io.flussnative.bench.report.Comparison;
+import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.worker.Job;
+import io.flussnative.bench.data.LakeBids;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import io.flussnative.bench.Side;
+import java.util.stream.Stream;
+
+/** A batch read of a primary-key table in a lake, some of whose rows have changed since. */
+class LakeMerge extends ColdScan {
+    private final Dataset.Home lake;
+    private final LakeBids.Layout layout;
+    private final int percentChanged;
+
+    LakeMerge(Dataset.Home lake, LakeBids.Layout layout, int percentChanged) {
+        this.lake = lake;
+        this.layout = layout;
+        this.percentChanged = percentChanged;
+    }
+
+    @Override
+    final Dataset dataset(long size, int seed) {
+        // By default ten million rows.
+        return new LakeBids(lake, layout, layout == LakeBids.Layout.COMPACTED ? size * 5 / 2 : size, seed);
+    }
+
+    @Override
+    public final void load(Bench bench) throws Exception {
+        Dataset dataset = dataset(bench);
+        if (bench.tables(dataset).tieredRows(dataset) != dataset.size()) {
+            super.load(bench);
+            bench.clusters().tier(dataset, dataset.size());
+        }
+    }
+
+    /** The tail is written only now, as it would be tiered along with any table loaded later. */
+    @Override
+    public final void measure(Bench bench, Comparison results) throws Exception {
+        PriceChanges.write(bench.tables(dataset(bench)), dataset(bench), percentChanged);
+        super.measure(bench, results);
+    }
+
+    /** Stock refuses such a read of Iceberg. */
+    @Override
+    final List<Side> sides(Bench bench) {
+        return lake == Dataset.Home.ICEBERG ? List.of(Side.NATIVE) : super.sides(bench);
+    }
+
+    @Override
+    Stream<RowData> model(Stream<RowData> rows) {
+        return PriceChanges.applied(rows, percentChanged);
+    }
+
+    @Override
+    final Job flussJob(Bench bench, Dataset dataset) {
+        Job job = super.flussJob(bench, dataset);
+        job.settings.put("execution.runtime-mode", "BATCH");
+        return job;
+    }
+}

@@ -1,0 +1,76 @@
+package io.flussnative.cluster;
+
+import java.util.stream.Stream;
+
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import java.io.File;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import io.flussnative.cluster.child.ServerMain;
+import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
+
+/** Fluss's tiering job on a Flink of its own, in a child process that runs only when asked to. */
+public final class TieringService implements AutoCloseable {
+    private static final String MAIN = "io.flussnative.cluster.child.TieringMain";
+
+    /** A stopped process cannot see its parent end, so this one ends it then. */
+    private static final String SIGNALLER =
+            "while read -r signal; do kill -s \"$signal\" \"$0\"; echo; done; kill -s KILL \"$0\"";
+
+    private final ChildProcess job;
+    private final Process signaller;
+
+    /** The JVM options override the light defaults. */
+    public TieringService(FlussCluster cluster, Warehouse warehouse, String... jvmOptions) {
+        try {
+            List<Path> jars = new ArrayList<>();
+            for (String jar : Files.readString(ServerJars.bundled("tiering.classpath")).strip().split(File.pathSeparator)) {
+                jars.add(Path.of(jar));
+            }
+            jars.addAll(Warehouse.jars(warehouse.format));
+            List<String> command = ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());
+            command.addAll(List.of(MAIN, cluster.bootstrapServers(), warehouse.format.toString()));
+            warehouse.options.forEach((name, value) -> command.addAll(List.of(name, value)));
+            // When a process group with a stopped member loses its parent, all of it is hung up.
+            Stream.of("/usr/bin/setsid", "/bin/setsid").filter(it -> Files.isExecutable(Path.of(it))).findFirst().ifPresent(it -> command.add(0, it));
+            job = new ChildProcess(cluster.directory().resolve("tiering"), command, Map.of());
+            job.start();
+            signaller = new ProcessBuilder("sh", "-c", SIGNALLER, String.valueOf(job.pid())).start();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot start the tiering service", e);
+        }
+        signal("STOP");
+    }
+
+    /** Tiers until the condition holds. What is written afterwards stays in the log. */
+    public synchronized void runUntil(Duration deadline, BooleanSupplier isDone) {
+        signal("CONT");
+        try {
+            job.awaitReady(deadline, isDone::getAsBoolean);
+        } finally {
+            signal("STOP");
+        }
+    }
+
+    @Override
+    public void close() {
+        signaller.destroyForcibly().onExit().join();
+        job.kill();
+    }
+
+    private void signal(String name) {
+        try {
+            signaller.getOutputStream().write((name + "\n").getBytes(StandardCharsets.US_ASCII));
+            signaller.getOutputStream().flush();
+            signaller.getInputStream().read();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot signal the tiering service", e);
+        }
+    }
+}

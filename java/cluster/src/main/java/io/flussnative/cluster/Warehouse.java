@@ -1,0 +1,85 @@
+package io.flussnative.cluster;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.TreeMap;
+
+/** Where a cluster's lake is, and in which format. */
+public final class Warehouse {
+    /** The lake formats that Fluss can read back. */
+    public enum Format {
+        PAIMON,
+        ICEBERG;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public final Format format;
+
+    /** The options of the lake's catalog. */
+    final Map<String, String> options = new TreeMap<>();
+
+    private final Map<String, String> readerOptions = new TreeMap<>();
+
+    private Warehouse(Format format) {
+        this.format = format;
+        options.putAll(format == Format.PAIMON ? Map.of("metastore", "filesystem") : Map.of("type", "hadoop"));
+    }
+
+    /** In the folder of the cluster that it is given to. */
+    public static Warehouse onLocalFiles(Format format) {
+        return new Warehouse(format);
+    }
+
+    /** Writers go to the store directly, and readers through its proxy. */
+    public static Warehouse on(S3Server s3, Format format) {
+        boolean isPaimon = format == Format.PAIMON;
+        Warehouse warehouse = new Warehouse(format);
+        warehouse.options.put("warehouse", (isPaimon ? "s3://" : "s3a://") + S3Server.BUCKET + "/" + format);
+        String prefix = isPaimon ? "s3." : "iceberg.hadoop.fs.s3a.";
+        Map.of(
+                        "endpoint", s3.endpoint(),
+                        "endpoint.region", S3Server.REGION,
+                        "path.style.access", "true",
+                        "access.key", S3Server.ACCESS_KEY,
+                        "secret.key", S3Server.SECRET_KEY,
+                        "aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
+                .forEach((name, value) -> warehouse.options.put(prefix + name, value));
+        warehouse.readerOptions.put(prefix + "endpoint", s3.proxyEndpoint());
+        return warehouse;
+    }
+
+    Map<String, String> serverSettings(Path clusterDirectory) {
+        options.putIfAbsent("warehouse", clusterDirectory.resolve("lake").toString());
+        Map<String, String> settings = new TreeMap<>(Map.of("datalake.format", format.toString()));
+        options.forEach((name, value) -> settings.put("datalake." + format + "." + name, value));
+        return settings;
+    }
+
+    public String location() {
+        return options.get("warehouse");
+    }
+
+    /** What a reader's Fluss catalog needs, since the servers hand out no secrets. */
+    public Map<String, String> catalogOptions() {
+        Map<String, String> prefixed = new TreeMap<>();
+        options.forEach((name, value) -> prefixed.put(format + "." + name, readerOptions.getOrDefault(name, value)));
+        return prefixed;
+    }
+
+    /** Fluss's plugin for the format, and all that it needs. */
+    public static List<Path> jars(Format format) {
+        List<String> names = new ArrayList<>(List.of("fluss-lake-" + format, "fluss-fs-s3", "hadoop-hdfs-client", "hadoop-mapreduce-client-core"));
+        if (format == Format.PAIMON) {
+            names.addAll(List.of("paimon-bundle", "paimon-s3"));
+        }
+        return names.stream().map(name -> ServerJars.bundled(name + ".jar")).collect(Collectors.toList());
+    }
+}

@@ -1,0 +1,146 @@
+package io.flussnative.flink.row;
+
+import java.nio.ByteBuffer;
+import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.bridge.Loan;
+import javax.annotation.Nullable;
+
+import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
+import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
+import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
+import org.apache.flink.table.data.columnar.vector.IntColumnVector;
+import org.apache.flink.table.data.columnar.vector.LongColumnVector;
+import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
+import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
+import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
+import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
+import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.fluss.types.DataType;
+import org.apache.fluss.types.DataTypeChecks;
+
+/**
+ * An Arrow column of a scalar type. One class serves all, so that the JIT compiler inlines its calls.
+ * Strings and bytes are copied on access, since operators keep them beyond their row.
+ */
+final class ViewedColumn implements BooleanColumnVector, ByteColumnVector, ShortColumnVector, IntColumnVector, LongColumnVector, FloatColumnVector, DoubleColumnVector, BytesColumnVector, DecimalColumnVector, TimestampColumnVector {
+    private static final int DECIMAL_BYTES = 16;
+
+    private final Loan loan;
+    @Nullable private final CArray.Bits validity;
+    private CArray.Bits booleans;
+
+    /** Also the offsets into {@link #details} of binary values, and a timestamp's milliseconds. */
+    private ByteBuffer values;
+
+    /** The bytes of binary values, or the nanoseconds of timestamps. */
+    @Nullable private ByteBuffer details;
+
+    ViewedColumn(CArray array, DataType type, Loan loan) {
+        this.loan = loan;
+        validity = array.validity();
+        switch (type.getTypeRoot()) {
+            case BOOLEAN:
+                booleans = array.booleans();
+                break;
+            case CHAR:
+            case STRING:
+            case BINARY:
+            case BYTES:
+                values = array.offsetsInPlace();
+                details = array.dataInPlace();
+                break;
+            case TIMESTAMP_WITHOUT_TIME_ZONE:
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
+                boolean hasNanos = !TimestampData.isCompact(DataTypeChecks.getPrecision(type));
+                values = (hasNanos ? array.child(0) : array).fixedWidthInPlace(Long.BYTES);
+                details = hasNanos ? array.child(1).fixedWidthInPlace(Integer.BYTES) : null;
+                break;
+            case TINYINT:
+                values = array.fixedWidthInPlace(Byte.BYTES);
+                break;
+            case SMALLINT:
+                values = array.fixedWidthInPlace(Short.BYTES);
+                break;
+            case BIGINT:
+            case DOUBLE:
+                values = array.fixedWidthInPlace(Long.BYTES);
+                break;
+            case DECIMAL:
+                values = array.fixedWidthInPlace(DECIMAL_BYTES);
+                break;
+            default:
+                values = array.fixedWidthInPlace(Integer.BYTES);
+        }
+    }
+
+    private ByteBuffer values() {
+        loan.checkOpen();
+        return values;
+    }
+
+    @Override
+    public boolean isNullAt(int row) {
+        return validity != null && !validity.get(row);
+    }
+
+    @Override
+    public boolean getBoolean(int row) {
+        return booleans.get(row);
+    }
+
+    @Override
+    public byte getByte(int row) {
+        return values().get(row);
+    }
+
+    @Override
+    public short getShort(int row) {
+        return values().getShort(row * Short.BYTES);
+    }
+
+    @Override
+    public int getInt(int row) {
+        return values().getInt(row * Integer.BYTES);
+    }
+
+    @Override
+    public long getLong(int row) {
+        return values().getLong(row * Long.BYTES);
+    }
+
+    @Override
+    public float getFloat(int row) {
+        return values().getFloat(row * Float.BYTES);
+    }
+
+    @Override
+    public double getDouble(int row) {
+        return values().getDouble(row * Double.BYTES);
+    }
+
+    @Override
+    public Bytes getBytes(int row) {
+        int start = getInt(row);
+        byte[] bytes = new byte[getInt(row + 1) - start];
+        details.position(start).get(bytes);
+        return new Bytes(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public DecimalData getDecimal(int row, int precision, int scale) {
+        long low = getLong(2 * row);
+        if (DecimalData.isCompact(precision)) {
+            return DecimalData.fromUnscaledLong(low, precision, scale);
+        }
+        ByteBuffer bigEndian = ByteBuffer.allocate(DECIMAL_BYTES).putLong(getLong(2 * row + 1)).putLong(low);
+        return DecimalData.fromUnscaledBytes(bigEndian.array(), precision, scale);
+    }
+
+    @Override
+    public TimestampData getTimestamp(int row, int precision) {
+        long millis = getLong(row);
+        return TimestampData.fromEpochMillis(millis, details == null ? 0 : details.getInt(row * Integer.BYTES));
+    }
+}

@@ -1,0 +1,51 @@
+package io.flussnative.flink.row;
+
+import java.util.Arrays;
+import io.flussnative.flink.bridge.CArray;
+import org.apache.flink.annotation.Internal;
+import io.flussnative.flink.bridge.Loan;
+import javax.annotation.Nullable;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.fluss.types.RowType;
+
+/** Flat rows that read the Arrow columns where they lie, and throw once those are released. */
+@Internal
+public final class ViewedRows implements FlinkRows {
+    /** By the byte of Fluss's change type. */
+    private static final RowKind[] KINDS = {
+        RowKind.INSERT, RowKind.INSERT, RowKind.UPDATE_BEFORE, RowKind.UPDATE_AFTER, RowKind.DELETE
+    };
+
+    private final Loan loan;
+    private final VectorizedColumnBatch columns;
+    @Nullable private final byte[] changeTypes;
+
+    public ViewedRows(CArray rows, RowType type, @Nullable byte[] changeTypes) {
+        this.loan = rows.keep();
+        this.changeTypes = changeTypes;
+        ColumnVector[] vectors = new ColumnVector[type.getFieldCount()];
+        Arrays.setAll(vectors, i -> new ViewedColumn(rows.child(i), type.getTypeAt(i), loan));
+        columns = new VectorizedColumnBatch(vectors);
+        columns.setNumRows(rows.length());
+    }
+
+    /** A new object each time, so that a row that is kept never turns into another. */
+    @Override
+    public RowData get(int index) {
+        ColumnarRowData row = new ColumnarRowData(columns, index);
+        if (changeTypes != null) {
+            row.setRowKind(KINDS[changeTypes[index]]);
+        }
+        return row;
+    }
+
+    @Override
+    public void release() {
+        loan.close();
+    }
+}

@@ -1,0 +1,153 @@
+package io.flussnative.flink.lake;
+
+import java.nio.file.Files;
+import io.flussnative.flink.testing.Fluss;
+import java.util.stream.IntStream;
+import io.flussnative.flink.testing.Lake;
+import java.util.List;
+import java.time.LocalDateTime;
+import io.flussnative.flink.testing.Logs;
+import java.util.Map;
+import java.nio.file.Path;
+import io.flussnative.flink.testing.RandomData;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
+import io.flussnative.flink.testing.TestTable;
+import io.flussnative.cluster.Warehouse;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static java.util.stream.Collectors.toList;
+
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericAppenderFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.types.Types;
+
+class IcebergIT extends UnionReadCases {
+    @Override
+    Lake lake() {
+        return Lake.onLocalFiles(Warehouse.Format.ICEBERG);
+    }
+
+    @Override
+    List<String> scalars() {
+        return RandomData.SCALARS.stream().filter(it -> !it.endsWith("(9)")).collect(toList());
+    }
+
+    @Override
+    boolean stockMerges() {
+        return false;
+    }
+
+    @Override
+    List<String> filters() {
+        return List.of(
+                "id >= 100 AND id <= 300 AND n > 0",
+                "n IS NULL OR id IN (1, 5, 77, 399)",
+                "v LIKE 'a%'",
+                "v <> '' AND id < 200",
+                "f > 1E0 AND f IS NOT NULL AND id > 50",
+                "d >= 1.25");
+    }
+
+    @Override
+    void rewrite(TestTable table, List<Row> rows) throws Exception {
+        rewrite(table, rows, 0);
+    }
+
+    /** A deletion vector removes the first {@code deleted} rows. */
+    private void rewrite(TestTable table, List<Row> rows, int deleted) throws Exception {
+        Map<String, String> options = Map.of("type", "hadoop", "warehouse", lake().warehouse.location());
+        Object hadoop = Class.forName("org.apache.hadoop.conf.Configuration").getConstructor().newInstance();
+        Catalog catalog = CatalogUtil.buildIcebergCatalog("test", options, hadoop);
+        TableIdentifier name = TableIdentifier.of(Fluss.DATABASE, table.toString());
+        catalog.dropTable(name);
+        Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()), Types.NestedField.optional(2, "v", Types.StringType.get()));
+        PartitionSpec spec = PartitionSpec.builderFor(schema).bucket("id", 1).build();
+        Table rewritten = catalog.createTable(name, schema, spec, Map.of("format-version", "3"));
+
+        PartitionKey bucket = new PartitionKey(spec, schema);
+        bucket.set(0, 0);
+        OutputFileFactory files = OutputFileFactory.builderFor(rewritten, 0, 0).build();
+        DataWriter<Record> data = new GenericAppenderFactory(schema, spec).newDataWriter(files.newOutputFile(spec, bucket), FileFormat.PARQUET, bucket);
+        try (data) {
+            rows.forEach(row -> data.write(GenericRecord.create(schema).copy("id", row.getField(0), "v", row.getField(1))));
+        }
+        DataFile file = data.toDataFile();
+        BaseDVFileWriter vector = new BaseDVFileWriter(OutputFileFactory.builderFor(rewritten, 0, 1).format(FileFormat.PUFFIN).build(), path -> null);
+        try (vector) {
+            IntStream.range(0, deleted).forEach(row -> vector.delete(file.location(), row, spec, bucket));
+        }
+        RowDelta commit = rewritten.newRowDelta().addRows(file);
+        vector.result().deleteFiles().forEach(commit::addDeletes);
+        commit.commit();
+
+        // Fluss goes on asking for the snapshot that it knows.
+        Path metadata = lake().folder(table).resolve("metadata/v2.metadata.json");
+        String renamed = Files.readString(metadata).replaceAll("(?<=:) ?" + rewritten.currentSnapshot().snapshotId(), String.valueOf(lake().snapshotId(table)));
+        Files.writeString(metadata, renamed);
+        Files.delete(metadata.resolveSibling(".v2.metadata.json.crc"));
+    }
+
+    @Test
+    void deletionVectors() throws Exception {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        rewrite(table, tier(table, numbered(0, 100)), 10);
+        assertNativeBatch(table, numbered(10, 100));
+    }
+
+    @Test
+    void anEmptySplitBetweenFullOnes() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 10));
+        tier(table, numbered(10, 20));
+        tier(table, concat(deletes(numbered(10, 20)), numbered(20, 30)));
+        List<Row> rows = concat(numbered(0, 10), numbered(20, 30));
+        selectAll(table).start(NATIVE).expect(rows).assertNative();
+        assertNativeBatch(table, rows);
+    }
+
+    @Test
+    void aColumnAddedAfterTiering() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 10));
+        // Servers of 0.9.1 change no schema of a table that is tiered to Iceberg.
+        table.setOption("table.datalake.enabled", "false");
+        table.addColumn("added", "STRING");
+        table.write(numbered(5, 15, "a"));
+        assertNativeBatch(table.with("table.datalake.enabled", "true"), concat(numbered(0, 5, (Object) null), numbered(5, 15, "a")));
+    }
+
+    @Test
+    void aFilterWhoseCountOnlyStockKnowsFallsBackWhereACheckpointNeedsIt() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = tier(table, List.of(Row.of(1L, "a"), Row.of(2L, null), Row.of(3L, "c")));
+        assertNativeBatch(table + " WHERE v < 'b'", rows.subList(0, 1));
+        selectAll(table + " WHERE v < 'b'").start(NATIVE).expect(rows.subList(0, 1));
+        assertThat(Logs.containing("on stock code")).singleElement().asString().contains("only stock knows");
+    }
+
+    @Test
+    void whereStockCannotReadEitherTheErrorHasOurReason() {
+        TestTable fine = table("ts TIMESTAMP(9), v STRING").primaryKey("ts").create();
+        LocalDateTime noon = LocalDateTime.parse("2024-01-01T12:00:00");
+        tier(fine, List.of(Row.of(noon, "old")));
+        fine.write(Row.of(noon, "new"));
+        assertThat(selectAll(fine).batch().start(NATIVE).awaitFailure()).contains("sorted view", "lost the nanoseconds of the key column `ts`");
+    }
+}

@@ -1,0 +1,244 @@
+package io.flussnative.flink.lake;
+
+import java.util.ArrayList;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import io.flussnative.flink.testing.Fluss;
+import org.apache.flink.table.data.GenericRowData;
+import java.util.HashMap;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Lake;
+import java.util.List;
+import java.time.LocalDateTime;
+import io.flussnative.flink.testing.Logs;
+import java.util.Map;
+import io.flussnative.flink.NativeReadRequiredException;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.flussnative.flink.testing.Parity;
+import java.nio.file.Path;
+import io.flussnative.flink.testing.RandomData;
+import org.apache.flink.types.Row;
+import org.apache.flink.table.data.StringData;
+import org.junit.jupiter.api.Test;
+import io.flussnative.flink.testing.TestTable;
+import io.flussnative.cluster.Warehouse;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.catalog.CatalogFactory;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.types.DataTypes;
+
+@SuppressWarnings("try") // Paimon's resources may throw InterruptedException on close.
+class PaimonIT extends UnionReadCases {
+    @Override
+    Lake lake() {
+        return Lake.onLocalFiles(Warehouse.Format.PAIMON);
+    }
+
+    @Override
+    List<String> scalars() {
+        return RandomData.SCALARS;
+    }
+
+    @Override
+    boolean stockMerges() {
+        return true;
+    }
+
+    @Override
+    List<String> filters() {
+        return List.of(
+                "id >= 100 AND id <= 300 AND n < 0",
+                "n IS NULL OR v <> ''  AND id IN (1, 5, 77, 399)",
+                "v LIKE 'a%' OR v LIKE '%b' OR v LIKE '%Z%'",
+                "v > '9' AND n IS NOT NULL",
+                "f < -1E0",
+                "d <= -1.25",
+                "ts > TIMESTAMP '2500-01-01 00:00:00.000001'");
+    }
+
+    @Override
+    void rewrite(TestTable table, List<Row> rows) throws Exception {
+        rewrite(table, Map.of(), List.of(rows));
+    }
+
+    private void rewrite(TestTable table, Map<String, String> options, List<List<Row>> commits) throws Exception {
+        Identifier name = nameOf(table);
+        try (Catalog catalog = catalog();
+                IOManager scratch = scratch()) {
+            catalog.dropTable(name, false);
+            Schema.Builder schema = Schema.newBuilder().column("id", DataTypes.BIGINT()).column("v", DataTypes.STRING());
+            catalog.createTable(name, schema.primaryKey("id").option("bucket", "1").options(options).build(), false);
+            Table rewritten = catalog.getTable(name);
+            for (List<Row> rows : commits) {
+                BatchWriteBuilder builder = rewritten.newBatchWriteBuilder();
+                try (BatchTableWrite write = builder.newWrite();
+                        BatchTableCommit commit = builder.newCommit()) {
+                    write.withIOManager(scratch);
+                    for (Row row : rows) {
+                        write.write(GenericRow.of(row.getField(0), BinaryString.fromString(row.getFieldAs(1))));
+                    }
+                    commit.commit(write.prepareCommit());
+                }
+            }
+            // Fluss goes on asking for the snapshot that it knows.
+            Path snapshots = lake().folder(table).resolve("snapshot");
+            String latest = Files.readString(snapshots.resolve("snapshot-" + rewritten.latestSnapshot().orElseThrow().id()));
+            long known = lake().snapshotId(table);
+            Files.writeString(snapshots.resolve("snapshot-" + known), latest.replaceFirst("\"id\" : \\d+", "\"id\" : " + known));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"deduplicate,,c,c", "partial-update,a,c,c", "first-row,a,a,c", "aggregation,a,'a,b,c',c"})
+    void eachMergeEngineGivesItsRows(String engine, String first, String second, String third) throws Exception {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 1));
+        Map<String, String> options = new HashMap<>(Map.of("merge-engine", engine));
+        if (engine.equals("aggregation")) {
+            options.put("fields.v.aggregate-function", "listagg");
+        }
+        rewrite(
+                table,
+                options,
+                List.of(
+                        List.of(Row.of(1L, "a"), Row.of(2L, "a")),
+                        List.of(Row.of(1L, null), Row.of(2L, "b")),
+                        List.of(Row.of(2L, "c"), Row.of(3L, "c"))));
+        List<Row> merged = List.of(Row.of(1L, first), Row.of(2L, second), Row.of(3L, third));
+        assertNativeBatch(table, concat(merged, table.write(numbered(4, 5))));
+    }
+
+    @Test
+    void deletionVectorsBeforeAndAfterCompaction() throws Exception {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").option("paimon.deletion-vectors.enabled", "true").create();
+        tier(table, numbered(0, 5000));
+        // Until a compaction no lake snapshot is readable, and all comes from the log.
+        selectAll(table).startBoth().expect(numbered(0, 5000)).cancel();
+        compact(table, false);
+        List<Row> changed = List.of(Row.of(10L, "new"), Row.of(11L, "new"));
+        tier(table, concat(deletes(numbered(0, 10)), changed));
+        assertNativeBatch(table, concat(changed, numbered(12, 5000)));
+
+        compact(table, false);
+        tier(table, numbered(5000, 5001));
+        assertThat(lake().folder(table).resolve("index")).as("deletion vectors").isNotEmptyDirectory();
+        List<Row> rows = concat(changed, numbered(12, 5001));
+        assertNativeBatch(table, rows);
+        Parity stream = selectAll(table).startBoth().expect(rows);
+        stream.expectInOrder(stream.stock.rows());
+    }
+
+    @Test
+    void filesThatAnotherToolCompactedAndExpiredLeaveNothingBehind() throws Exception {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        for (int round = 0; round < 3; round++) {
+            tier(table, numbered(0, 100 + round));
+        }
+        assertNativeBatch(table, numbered(0, 102));
+        List<Path> compactedAway = lake().files(table);
+        compact(table, true);
+        tier(table, deletes(numbered(0, 10)));
+        for (Path file : compactedAway) {
+            Files.delete(file);
+        }
+        assertNativeBatch(table, numbered(10, 102));
+    }
+
+    private void compact(TestTable table, boolean fully) throws Exception {
+        try (Catalog catalog = catalog();
+                IOManager scratch = scratch()) {
+            BatchWriteBuilder builder = catalog.getTable(nameOf(table)).newBatchWriteBuilder();
+            try (BatchTableWrite write = builder.newWrite();
+                    BatchTableCommit commit = builder.newCommit()) {
+                write.withIOManager(scratch).compact(BinaryRow.EMPTY_ROW, 0, fully);
+                commit.commit(write.prepareCommit());
+            }
+        }
+    }
+
+    private Catalog catalog() {
+        return CatalogFactory.createCatalog(CatalogContext.create(new org.apache.paimon.fs.Path(lake().warehouse.location())));
+    }
+
+    private IOManager scratch() {
+        return IOManager.create(lake().warehouse.location() + "/scratch");
+    }
+
+    private static Identifier nameOf(TestTable table) {
+        return Identifier.create(Fluss.DATABASE, table.toString());
+    }
+
+    @Test
+    void anEmptySplitBetweenFullOnes() {
+        TestTable table =
+                table(ID_AND_VALUE).primaryKey("id").option("paimon.source.split.target-size", "1b").create();
+        tier(table, numbered(0, 10));
+        tier(table, numbered(10, 20));
+        tier(table, deletes(numbered(10, 20)));
+        tier(table, numbered(20, 30));
+        List<Row> rows = concat(numbered(0, 10), numbered(20, 30));
+        selectAll(table).start(NATIVE).expectInOrder(rows).assertNative();
+        assertNativeBatch(table, rows);
+    }
+
+    @Test
+    void columnsAddedBeforeAndAfterTiering() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 10));
+        table.addColumn("tiered", "STRING");
+        tier(table, numbered(5, 15, "a"));
+        table.addColumn("logged", "ARRAY<INT>");
+        List<Row> logged = table.write(numbered(15, 20, "b", new Integer[] {1}));
+        List<Row> rows = concat(concat(numbered(0, 5, null, null), numbered(5, 15, "a", null)), logged);
+        selectAll(table).startBoth().expectInOrder(rows);
+        assertNativeBatch(table, rows);
+    }
+
+    @Test
+    void orcIsNativeExceptForTimestampsAndAvroFallsBack() {
+        List<String> types = new ArrayList<>(RandomData.SCALARS);
+        types.removeIf(it -> it.startsWith("TIMESTAMP") || it.startsWith("CHAR") || it.equals("DATE"));
+        String plain = RandomData.columnsOf(types) + ", nested MAP<INT NOT NULL, ARRAY<STRING>>";
+        TestTable orc = table(plain).option("paimon.file.format", "orc").create();
+        TestTable timed = table("ts TIMESTAMP(3)").option("paimon.file.format", "orc").create();
+        TestTable avro = table(ID_AND_VALUE).option("paimon.file.format", "avro").create();
+        List<Row> rows = orc.write(new RandomData(1).rows(orc.type(), 200));
+        List<Row> times = timed.write(Row.of(LocalDateTime.parse("2024-01-01T12:00:00")));
+        avro.write(numbered(0, 100));
+        lake().tier(orc, timed, avro);
+        selectAll(orc).startBoth().expectInOrder(rows);
+        selectAll(timed).start(NATIVE).expect(times);
+        assertThat(Logs.containing("on stock code")).singleElement().asString().contains("`ts`", "ORC");
+
+        avro.write(numbered(100, 130));
+        Job job = selectAll(avro).start(NATIVE).expectInOrder(numbered(0, 130));
+        assertThat(List.of(job.count("fallbackRows"), job.count("nativeRows"))).containsExactly(100L, 30L);
+        Job required = selectAll(avro).set("scan.native.mode", "require").start(NATIVE);
+        assertThat(required.awaitFailure(NativeReadRequiredException.class)).hasMessageContaining("`avro`");
+    }
+
+    @Test
+    void stockGoesOnFromWhereTheCrateRefusesAString() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 100));
+        table.writeInternal(null, List.of(GenericRowData.of(100L, StringData.fromBytes(new byte[] {(byte) 0xff}))));
+        lake().tier(table);
+        Job job = selectAll(table).start(NATIVE).expectInOrder(concat(numbered(0, 100), List.of(Row.of(100L, "\ufffd"))));
+        assertThat(List.of(job.count("nativeRows"), job.count("fallbackRows"))).containsExactly(100L, 1L);
+    }
+}
