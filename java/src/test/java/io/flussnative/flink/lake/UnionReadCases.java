@@ -42,6 +42,10 @@ abstract class UnionReadCases extends LakeTest {
     /** Whether stock can do a batch read of a primary-key table. */
     abstract boolean stockMerges();
 
+    void expectStocksOrder(Parity parity) {
+        parity.expectInOrder(parity.stock.rows());
+    }
+
     /** Conditions on {@code (id BIGINT, n INT, v STRING, f DOUBLE, d DECIMAL, ts TIMESTAMP)}. */
     abstract List<String> filters();
 
@@ -96,7 +100,8 @@ abstract class UnionReadCases extends LakeTest {
         int[] flat = IntStream.range(0, table.type().getFieldCount() - 1).toArray();
         String names = String.join(", ", table.type().getFieldNames().subList(0, flat.length));
         Parity stream = sql("SELECT %s FROM %s", names, table).startBoth().expect(Rows.project(history.stream, flat));
-        stream.expectInOrder(stream.stock.rows()).cancel();
+        expectStocksOrder(stream);
+        stream.cancel();
 
         List<Row> state = history.state();
         assertNativeBatch(table, state);
@@ -134,7 +139,7 @@ abstract class UnionReadCases extends LakeTest {
             List<Row> expected = sql("SELECT * FROM %s WHERE %s", unfiltered, filter).batch().start(NATIVE).awaitEnd().rows();
             assertThat(expected).as(filter).isNotEmpty();
             Parity parity = sql("SELECT * FROM %s WHERE %s", table, filter).startBoth().expect(expected);
-            parity.expectInOrder(parity.stock.rows());
+            expectStocksOrder(parity);
             Wait.until("the same count for " + filter, () -> parity.ours.sourceRows() == parity.stock.sourceRows());
             assertThat(parity.ours.sourceRows()).as(filter).isLessThan(400);
             parity.cancel();
@@ -234,6 +239,13 @@ abstract class UnionReadCases extends LakeTest {
         table.write(numbered(100, 110));
         assertNativeBatch(table, numbered(10, 110));
         selectAll(table).start(NATIVE).expect(concat(numbered(0, 110), deletes(numbered(0, 10)))).assertNative();
+    }
+
+    @Test
+    void aColumnThatTheLakeLacksIsNull() throws Exception {
+        TestTable table = table(ID_AND_VALUE + ", added STRING").primaryKey("id").create();
+        rewrite(table, tier(table, numbered(0, 10, (Object) null)));
+        assertNativeBatch(table, concat(numbered(0, 5, (Object) null), table.write(numbered(5, 15, "a"))));
     }
 
     @Test

@@ -183,10 +183,6 @@ public final class TestTable {
                 });
     }
 
-    public void setOption(String key, String value) {
-        Wait.get(admin().alterTable(path, List.of(TableChange.set(key, value)), false));
-    }
-
     public void createPartition(String... values) {
         Wait.get(admin().createPartition(path, partition(values), false));
         awaitPartition(String.join("$", values));
