@@ -17,6 +17,8 @@ pub struct Batch {
     pub rows: RecordBatch,
     /// Absent for the rows of a table's state, whose position is their count.
     pub log: Option<LogPositions>,
+    /// How far each row moves that count, if a filter has dropped rows between them.
+    pub steps: Option<Int64Array>,
 }
 
 /// What the log records about each row of a batch.
@@ -58,8 +60,13 @@ impl LogPositions {
 }
 
 impl Batch {
-    pub(crate) fn of_state(rows: RecordBatch) -> Self {
-        Self { rows, log: None }
+    /// Rows of a table's state, none of which has been dropped.
+    pub fn of_state(rows: RecordBatch) -> Self {
+        Self {
+            rows,
+            log: None,
+            steps: None,
+        }
     }
 
     /// The batch's `count` rows from `start` on, without a copy.
@@ -68,6 +75,7 @@ impl Batch {
         Self {
             rows: self.rows.slice(start, count),
             log: self.log.as_ref().map(|log| log.slice(start, count)),
+            steps: self.steps.as_ref().map(|steps| steps.slice(start, count)),
         }
     }
 

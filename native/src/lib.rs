@@ -9,6 +9,7 @@ mod columns;
 mod compression;
 mod error;
 mod filter;
+pub mod hot_loops;
 mod json;
 mod lake;
 mod log;
@@ -27,9 +28,11 @@ mod table;
 pub use batch::{Batch, LogPositions, change};
 pub use budget::{Reservation, bytes_held};
 pub use error::{Error, ErrorKind, Result};
-pub use filter::{Comparison, Literal, Operand, Predicate, Test};
+pub use filter::{Comparison, Literal, Operand, Predicate, Test, Thinning};
 pub use reader::{Columns, Content, Ending, Event, Reader, Shaper, SplitId, live_readers};
 pub use spec::*;
 pub use stats::Activity;
 pub use sync::Lock;
-pub use table::types::{ColumnType, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, twos_complement_length};
+pub use table::types::{
+    ColumnType, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, twos_complement_length,
+};

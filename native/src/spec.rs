@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::filter::Predicate;
+use crate::filter::{Predicate, Thinning};
+use crate::table::path::type_at;
 use crate::table::types::NamedType;
 
 /// The version of the descriptors below. They are never stored, so only one version is ever read.
@@ -43,8 +44,11 @@ pub fn parse_descriptor<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
 #[derive(Clone, Deserialize)]
 pub struct ScanSpec {
     pub table: TablePath,
-    /// The columns to read, in output order.
+    /// The columns to read. Their rows may leave fields out.
     pub columns: Vec<NamedType>,
+    /// The paths of the fields that make the output, unless that is the columns as they are.
+    pub flattened: Option<Vec<Vec<String>>>,
+    pub thinning: Option<Thinning>,
     /// A protobuf `PbPredicate` by which servers may skip log batches. Its field ids are positions.
     pub batch_filter: Option<Vec<u8>>,
     /// The byte budget.
@@ -58,6 +62,23 @@ pub struct ScanSpec {
     pub tail: TailOptions,
     #[serde(default)]
     pub lake: LakeOptions,
+}
+
+impl ScanSpec {
+    /// The columns of the batches that a reader gives.
+    pub fn output_columns(&self) -> Result<Vec<NamedType>> {
+        let Some(paths) = &self.flattened else {
+            return Ok(self.columns.clone());
+        };
+        let column = |path: &Vec<String>| {
+            let column_type = type_at(path, &self.columns)?.clone();
+            Ok(NamedType {
+                name: path.join("."),
+                column_type,
+            })
+        };
+        paths.iter().map(column).collect()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

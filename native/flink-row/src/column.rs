@@ -8,7 +8,9 @@ use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
     Int32Type, Int64Type, Time32MillisecondType, TimestampMillisecondType,
 };
-use fluss_reader::{ColumnType, Error, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, Result};
+use fluss_reader::{
+    ColumnType, Error, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, Result,
+};
 
 pub(crate) struct Column<'a> {
     pub nulls: Option<&'a NullBuffer>,

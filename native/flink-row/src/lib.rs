@@ -76,7 +76,8 @@ impl Shaper for FlinkRows {
         let log = batch
             .log
             .map(|log| log.slice(0, rows.num_rows()).detached());
-        Ok(Batch { rows, log })
+        let steps = batch.steps.map(|steps| steps.slice(0, rows.num_rows()));
+        Ok(Batch { rows, log, steps })
     }
 }
 

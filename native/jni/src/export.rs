@@ -17,7 +17,8 @@ struct Loan {
     _reservation: Reservation,
 }
 
-/// Exports a struct of rows and, for a log, offsets, commit timestamps and change types, uncopied.
+/// Exports a struct of rows and, for a log, offsets, commit timestamps and change types, or else
+/// any steps, uncopied.
 /// Returns the loan's handle, and the address of the `ArrowArray`, valid until [`give_back`].
 pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)> {
     let rows = batch.rows.num_rows();
@@ -29,6 +30,7 @@ pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)>
             log.change_types.into_data(),
         ]);
     }
+    children.extend(batch.steps.map(Array::into_data));
     let fields = children
         .iter()
         .map(|it| Field::new("", it.data_type().clone(), true));

@@ -52,7 +52,7 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_open<'a>(
     guarded(env, |env| {
         let scan: ScanSpec = parse_descriptor(&env.convert_byte_array(&scan)?)?;
         let shaper: Box<dyn Shaper> = if binary_rows {
-            Box::new(FlinkRows::new(scan.columns.clone()))
+            Box::new(FlinkRows::new(scan.output_columns()?))
         } else {
             Box::new(Columns)
         };

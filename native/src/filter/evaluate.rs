@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
-use arrow::buffer::{BooleanBuffer, NullBuffer};
+use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type,
     Int16Type, Int32Type, Int64Type, Time32MillisecondType, TimestampMillisecondType,
@@ -11,6 +11,7 @@ use arrow::datatypes::{
 
 use super::{Comparison, Literal, Operand, Predicate, Test};
 use crate::error::{Error, ErrorKind, Result};
+use crate::table::path::{type_at, values_at};
 use crate::table::types::{ColumnType, NamedType};
 
 /// The rows for which a condition is true, and those for which it is false.
@@ -21,13 +22,20 @@ struct Truth {
 
 impl Truth {
     fn negated(self) -> Self {
-        Self { yes: self.no, no: self.yes }
+        Self {
+            yes: self.no,
+            no: self.yes,
+        }
     }
 }
 
 impl Predicate {
     /// The rows of `batch`, which has `columns`, that meet the condition.
-    pub(crate) fn select(&self, columns: &[NamedType], batch: &RecordBatch) -> Result<BooleanBuffer> {
+    pub(crate) fn select(
+        &self,
+        columns: &[NamedType],
+        batch: &RecordBatch,
+    ) -> Result<BooleanBuffer> {
         Ok(self.truth(columns, batch)?.yes)
     }
 
@@ -58,42 +66,36 @@ fn truth_of_test(
     columns: &[NamedType],
     batch: &RecordBatch,
 ) -> Result<Truth> {
-    let invalid = |problem: String| {
-        let message = format!("the filter on `{}` {problem}", operand.path.join("."));
-        Error::new(ErrorKind::InvalidArgument, message)
-    };
-    let (column_type, array, nulls) = find(&operand.path, columns, batch.columns())
-        .ok_or_else(|| invalid("names no column".into()))?;
-    let known = nulls.map_or_else(|| BooleanBuffer::new_set(array.len()), NullBuffer::into_inner);
+    let column_type = type_at(&operand.path, columns)?;
+    let array = values_at(&operand.path, columns, batch.columns())?;
+    let known = array.nulls().map_or_else(
+        || BooleanBuffer::new_set(array.len()),
+        |it| it.inner().clone(),
+    );
     if *test == Test::IsNull {
-        return Ok(Truth { yes: !&known, no: known });
+        return Ok(Truth {
+            yes: !&known,
+            no: known,
+        });
     }
-    let passed = run(test, operand.modulus, column_type, array)
-        .ok_or_else(|| invalid(format!("does not suit the type {column_type}")))?;
-    Ok(Truth { yes: &passed & &known, no: &!&passed & &known })
-}
-
-/// A field is null also where a row around it is.
-fn find<'a>(
-    path: &[String],
-    columns: &'a [NamedType],
-    arrays: &'a [ArrayRef],
-) -> Option<(&'a ColumnType, &'a dyn Array, Option<NullBuffer>)> {
-    let (name, rest) = path.split_first()?;
-    let position = columns.iter().position(|it| it.name == *name)?;
-    let (column_type, array) = (&columns[position].column_type, arrays.get(position)?);
-    match (column_type, rest) {
-        (_, []) => Some((column_type, array, array.nulls().cloned())),
-        (ColumnType::Row(fields), _) => {
-            let (column_type, field, nulls) = find(rest, fields, array.as_struct_opt()?.columns())?;
-            Some((column_type, field, NullBuffer::union(array.nulls(), nulls.as_ref())))
-        }
-        _ => None,
-    }
+    let passed = run(test, operand.modulus, column_type, &array).ok_or_else(|| {
+        let name = operand.path.join(".");
+        let problem = format!("the filter on `{name}` does not suit the type {column_type}");
+        Error::new(ErrorKind::InvalidArgument, problem)
+    })?;
+    Ok(Truth {
+        yes: &passed & &known,
+        no: &!&passed & &known,
+    })
 }
 
 /// `None` if the test does not suit the type. What it gives for a null means nothing.
-fn run(test: &Test, modulus: Option<i64>, of: &ColumnType, array: &dyn Array) -> Option<BooleanBuffer> {
+fn run(
+    test: &Test,
+    modulus: Option<i64>,
+    of: &ColumnType,
+    array: &dyn Array,
+) -> Option<BooleanBuffer> {
     let rows = array.len();
     match (of, modulus) {
         (ColumnType::TinyInt, _) => integers::<Int8Type>(test, modulus, array),
@@ -107,19 +109,30 @@ fn run(test: &Test, modulus: Option<i64>, of: &ColumnType, array: &dyn Array) ->
         (ColumnType::Double, _) => floats::<Float64Type>(test, array),
         (ColumnType::Boolean, _) => {
             let values = array.as_boolean_opt()?;
-            compare(test, rows, |row| values.value(row), |literal| match literal {
-                Literal::Boolean(value) => Some(*value),
-                _ => None,
-            })
+            compare(
+                test,
+                rows,
+                |row| values.value(row),
+                |literal| match literal {
+                    Literal::Boolean(value) => Some(*value),
+                    _ => None,
+                },
+            )
         }
         (ColumnType::Decimal { scale, .. }, _) => {
             let values = values::<Decimal128Type>(array)?;
-            compare(test, rows, |row| (values[row], false), |literal| rescale(literal, *scale))
+            compare(
+                test,
+                rows,
+                |row| (values[row], false),
+                |literal| rescale(literal, *scale),
+            )
         }
         (ColumnType::Timestamp(_) | ColumnType::TimestampLtz(_), _) => timestamps(test, array),
-        (ColumnType::Char(_) | ColumnType::String | ColumnType::Binary(_) | ColumnType::Bytes, _) => {
-            bytes(test, array)
-        }
+        (
+            ColumnType::Char(_) | ColumnType::String | ColumnType::Binary(_) | ColumnType::Bytes,
+            _,
+        ) => bytes(test, array),
     }
 }
 
@@ -141,11 +154,19 @@ fn integers<T: ArrowPrimitiveType<Native: Into<i64>>>(
     match modulus {
         None => compare(test, values.len(), value, key),
         Some(0) => None,
-        Some(modulus) => compare(test, values.len(), |row| value(row).wrapping_rem(modulus), key),
+        Some(modulus) => compare(
+            test,
+            values.len(),
+            |row| value(row).wrapping_rem(modulus),
+            key,
+        ),
     }
 }
 
-fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(test: &Test, array: &dyn Array) -> Option<BooleanBuffer> {
+fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(
+    test: &Test,
+    array: &dyn Array,
+) -> Option<BooleanBuffer> {
     let values = values::<T>(array)?;
     let value = |row: usize| -> f64 { values[row].into() };
     let rank = |value: f64| match value.to_bits() as i64 {
@@ -198,7 +219,9 @@ fn timestamps(test: &Test, array: &dyn Array) -> Option<BooleanBuffer> {
 fn bytes<'a>(test: &'a Test, array: &'a dyn Array) -> Option<BooleanBuffer> {
     let values = array.as_binary_opt::<i32>()?;
     let each = |passes: &dyn Fn(&[u8]) -> bool| {
-        Some(BooleanBuffer::collect_bool(values.len(), |row| passes(values.value(row))))
+        Some(BooleanBuffer::collect_bool(values.len(), |row| {
+            passes(values.value(row))
+        }))
     };
     match test {
         Test::StartsWith(part) => each(&|value| value.starts_with(part)),
@@ -207,10 +230,15 @@ fn bytes<'a>(test: &'a Test, array: &'a dyn Array) -> Option<BooleanBuffer> {
             let finder = memchr::memmem::Finder::new(part);
             each(&|value| finder.find(value).is_some())
         }
-        _ => compare(test, values.len(), |row| values.value(row), |literal| match literal {
-            Literal::Bytes(value) => Some(&value[..]),
-            _ => None,
-        }),
+        _ => compare(
+            test,
+            values.len(),
+            |row| values.value(row),
+            |literal| match literal {
+                Literal::Bytes(value) => Some(&value[..]),
+                _ => None,
+            },
+        ),
     }
 }
 
@@ -223,13 +251,20 @@ fn compare<'a, K: PartialOrd>(
     match test {
         Test::Compare(comparison, literal) => {
             let key = key(literal)?;
-            let wanted = [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None];
+            let wanted = [
+                Some(Ordering::Less),
+                Some(Ordering::Equal),
+                Some(Ordering::Greater),
+                None,
+            ];
             let [less, equal, greater, unordered] = wanted.map(|it| comparison.accepts(it));
-            Some(BooleanBuffer::collect_bool(rows, |row| match value(row).partial_cmp(&key) {
-                Some(Ordering::Less) => less,
-                Some(Ordering::Equal) => equal,
-                Some(Ordering::Greater) => greater,
-                None => unordered,
+            Some(BooleanBuffer::collect_bool(rows, |row| {
+                match value(row).partial_cmp(&key) {
+                    Some(Ordering::Less) => less,
+                    Some(Ordering::Equal) => equal,
+                    Some(Ordering::Greater) => greater,
+                    None => unordered,
+                }
             }))
         }
         Test::In(literals) => {

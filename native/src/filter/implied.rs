@@ -44,9 +44,11 @@ impl Predicate {
                 match test {
                     Test::IsNull => dialect.is_null(column, wanted),
                     Test::Compare(how, with) => compare(*how, with),
-                    Test::In(list) if list.len() <= LONGEST_LIST => {
-                        join(list.iter().map(|it| compare(Comparison::Equal, it)), !wanted, dialect)
-                    }
+                    Test::In(list) if list.len() <= LONGEST_LIST => join(
+                        list.iter().map(|it| compare(Comparison::Equal, it)),
+                        !wanted,
+                        dialect,
+                    ),
                     Test::StartsWith(prefix) if wanted => {
                         dialect.starts_with(column, str::from_utf8(prefix).ok()?)
                     }

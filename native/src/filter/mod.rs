@@ -4,10 +4,12 @@ mod evaluate;
 mod implied;
 #[cfg(test)]
 mod tests;
+mod thinning;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::implied::Dialect;
+pub use self::thinning::Thinning;
 
 /// A condition in SQL's three-valued logic. A row meets it only if it is true.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,10 +66,16 @@ pub enum Literal {
     Float(i64),
     /// Likewise, in the order of Java's `Double.compare`: -0 is below 0, and NaN above all.
     OrderedFloat(i64),
-    Decimal { unscaled: i128, scale: u8 },
+    Decimal {
+        unscaled: i128,
+        scale: u8,
+    },
     /// Also text, in UTF-8.
     Bytes(Vec<u8>),
-    Timestamp { millis: i64, nanos: i32 },
+    Timestamp {
+        millis: i64,
+        nanos: i32,
+    },
 }
 
 impl Predicate {

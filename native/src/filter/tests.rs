@@ -23,12 +23,13 @@ const COMPARISONS: [Comparison; 6] = [
 ];
 
 fn batch_of(columns: &[NamedType], rows: &[Vec<Value>]) -> RecordBatch {
-    let stored = columns.iter().enumerate().map(|(i, it)| (it.column_type.clone(), Some(i)));
-    let layout = Layout { stored: stored.collect(), missing: Vec::new() };
+    let layout = Layout::of(columns, columns);
     let decoder = RowDecoder::new(RowFormat::Compacted, &layout);
     let mut batch = BatchBuilder::new(&arrow_schema(columns));
     for row in rows {
-        decoder.append(&write_row(RowFormat::Compacted, columns, row), &mut batch).unwrap();
+        decoder
+            .append(&write_row(RowFormat::Compacted, columns, row), &mut batch)
+            .unwrap();
     }
     batch.finish(rows.len()).unwrap()
 }
@@ -36,7 +37,10 @@ fn batch_of(columns: &[NamedType], rows: &[Vec<Value>]) -> RecordBatch {
 /// The type and value at `path`.
 fn at<'a>(path: &[String], columns: &'a [NamedType], row: &'a [Value]) -> (&'a Type, &'a Value) {
     let position = columns.iter().position(|it| it.name == path[0]).unwrap();
-    match (&columns[position].column_type, row.get(position).unwrap_or(&Value::Null)) {
+    match (
+        &columns[position].column_type,
+        row.get(position).unwrap_or(&Value::Null),
+    ) {
         (of, value) if path.len() == 1 => (of, value),
         (Type::Row(fields), Value::Struct(values)) => at(&path[1..], fields, values),
         (Type::Row(fields), _) => at(&path[1..], fields, &[]),
@@ -47,13 +51,24 @@ fn at<'a>(path: &[String], columns: &'a [NamedType], row: &'a [Value]) -> (&'a T
 fn literal(of: &Type, value: &Value) -> Option<Literal> {
     Some(match (of, value) {
         (Type::Boolean, Value::Number(it)) => Literal::Boolean(*it != 0),
-        (Type::Float, Value::Number(it)) => Literal::Float(f64::from(f32::from_bits(*it as u32)).to_bits() as i64),
+        (Type::Float, Value::Number(it)) => {
+            Literal::Float(f64::from(f32::from_bits(*it as u32)).to_bits() as i64)
+        }
         (Type::Double, Value::Number(it)) => Literal::Float(*it as i64),
-        (Type::Decimal { scale, .. }, Value::Number(it)) => Literal::Decimal { unscaled: *it, scale: *scale },
+        (Type::Decimal { scale, .. }, Value::Number(it)) => Literal::Decimal {
+            unscaled: *it,
+            scale: *scale,
+        },
         (Type::Timestamp(_) | Type::TimestampLtz(_), _) => match value {
-            Value::Number(it) => Literal::Timestamp { millis: *it as i64, nanos: 0 },
+            Value::Number(it) => Literal::Timestamp {
+                millis: *it as i64,
+                nanos: 0,
+            },
             Value::Struct(halves) => match halves[..] {
-                [Value::Number(millis), Value::Number(nanos)] => Literal::Timestamp { millis: millis as i64, nanos: nanos as i32 },
+                [Value::Number(millis), Value::Number(nanos)] => Literal::Timestamp {
+                    millis: millis as i64,
+                    nanos: nanos as i32,
+                },
                 _ => unreachable!(),
             },
             _ => return None,
@@ -72,7 +87,13 @@ fn order(a: &Literal, b: &Literal) -> Option<Ordering> {
         (Float(a), Float(b)) => f64::from_bits(*a as u64).partial_cmp(&f64::from_bits(*b as u64)),
         (Decimal { unscaled: a, .. }, Decimal { unscaled: b, .. }) => a.partial_cmp(b),
         (Bytes(a), Bytes(b)) => a.partial_cmp(b),
-        (Timestamp { millis, nanos }, Timestamp { millis: m, nanos: n }) => (millis, nanos).partial_cmp(&(m, n)),
+        (
+            Timestamp { millis, nanos },
+            Timestamp {
+                millis: m,
+                nanos: n,
+            },
+        ) => (millis, nanos).partial_cmp(&(m, n)),
         _ => unreachable!(),
     }
 }
@@ -97,14 +118,20 @@ fn model(predicate: &Predicate, columns: &[NamedType], row: &[Value]) -> Option<
         return Some(*value == Value::Null);
     }
     let value = match (literal(of, value)?, operand.modulus) {
-        (Literal::Integer(it), Some(modulus)) => Literal::Integer((i128::from(it) % i128::from(modulus)) as i64),
+        (Literal::Integer(it), Some(modulus)) => {
+            Literal::Integer((i128::from(it) % i128::from(modulus)) as i64)
+        }
         (value, _) => value,
     };
     Some(match (test, &value) {
-        (Test::In(list), _) => list.iter().any(|it| order(&value, it) == Some(Ordering::Equal)),
+        (Test::In(list), _) => list
+            .iter()
+            .any(|it| order(&value, it) == Some(Ordering::Equal)),
         (Test::StartsWith(part), Literal::Bytes(it)) => it.starts_with(part),
         (Test::EndsWith(part), Literal::Bytes(it)) => it.ends_with(part),
-        (Test::Contains(part), Literal::Bytes(it)) => (0..=it.len()).any(|i| it[i..].starts_with(part)),
+        (Test::Contains(part), Literal::Bytes(it)) => {
+            (0..=it.len()).any(|i| it[i..].starts_with(part))
+        }
         (Test::Compare(how, with), _) => {
             let accepted = match order(&value, with) {
                 Some(Ordering::Less) => [false, true, true, true, false, false],
@@ -118,10 +145,17 @@ fn model(predicate: &Predicate, columns: &[NamedType], row: &[Value]) -> Option<
     })
 }
 
-fn random_predicate(random: &mut StdRng, columns: &[NamedType], rows: &[Vec<Value>], depth: u32) -> Predicate {
+fn random_predicate(
+    random: &mut StdRng,
+    columns: &[NamedType],
+    rows: &[Vec<Value>],
+    depth: u32,
+) -> Predicate {
     if depth > 0 {
         let count = random.random_range(0..4);
-        let mut parts: Vec<_> = (0..count).map(|_| random_predicate(random, columns, rows, depth - 1)).collect();
+        let mut parts: Vec<_> = (0..count)
+            .map(|_| random_predicate(random, columns, rows, depth - 1))
+            .collect();
         match random.random_range(0..4) {
             0 => return Predicate::And(parts),
             1 => return Predicate::Or(parts),
@@ -138,9 +172,14 @@ fn random_predicate(random: &mut StdRng, columns: &[NamedType], rows: &[Vec<Valu
             _ => break,
         }
     }
-    let list = rows.choose_multiple(random, 3).map(|row| at(&path, columns, row));
+    let list = rows
+        .choose_multiple(random, 3)
+        .map(|row| at(&path, columns, row));
     let list: Vec<_> = list.filter_map(|(of, value)| literal(of, value)).collect();
-    let is_integer = matches!(at(&path, columns, &[]).0, Type::TinyInt | Type::Int | Type::BigInt);
+    let is_integer = matches!(
+        at(&path, columns, &[]).0,
+        Type::TinyInt | Type::Int | Type::BigInt
+    );
     let mut modulus = None;
     let test = match (list.first(), random.random_range(0..9)) {
         (None, _) | (_, 0) => Test::IsNull,
@@ -161,7 +200,13 @@ fn random_predicate(random: &mut StdRng, columns: &[NamedType], rows: &[Vec<Valu
 struct Echo;
 
 fn on(column: &str, test: Test) -> Predicate {
-    Predicate::Test(Operand { path: vec![column.into()], modulus: None }, test)
+    Predicate::Test(
+        Operand {
+            path: vec![column.into()],
+            modulus: None,
+        },
+        test,
+    )
 }
 
 impl Dialect for Echo {
@@ -177,7 +222,11 @@ impl Dialect for Echo {
 
     fn is_null(&self, column: &str, wanted: bool) -> Option<Predicate> {
         let test = on(column, Test::IsNull);
-        Some(if wanted { test } else { Predicate::Not(test.into()) })
+        Some(if wanted {
+            test
+        } else {
+            Predicate::Not(test.into())
+        })
     }
 
     fn compare(&self, column: &str, how: Comparison, with: &Literal) -> Option<Predicate> {
@@ -199,9 +248,16 @@ fn random_predicates_select_what_a_model_does_and_imply_nothing_false() {
         let (batch, rows) = (batch_of(&columns, &rows).slice(3, 67), &rows[3..]);
         for _ in 0..10 {
             let predicate = random_predicate(random, &columns, rows, 2);
-            let expected: Vec<_> = rows.iter().map(|row| model(&predicate, &columns, row) == Some(true)).collect();
+            let expected: Vec<_> = rows
+                .iter()
+                .map(|row| model(&predicate, &columns, row) == Some(true))
+                .collect();
             let actual = predicate.select(&columns, &batch).unwrap();
-            assert_eq!(actual.iter().collect::<Vec<_>>(), expected, "seed {seed}: {predicate:?}");
+            assert_eq!(
+                actual.iter().collect::<Vec<_>>(),
+                expected,
+                "seed {seed}: {predicate:?}"
+            );
             selected += actual.count_set_bits();
             if let Some(implied) = predicate.implied(&Echo) {
                 let kept = implied.select(&columns, &batch).unwrap();
@@ -214,7 +270,10 @@ fn random_predicates_select_what_a_model_does_and_imply_nothing_false() {
 }
 
 fn selected(column_type: Type, values: &[i128], test: Test) -> crate::Result<Vec<usize>> {
-    let columns = [NamedType { name: "c".into(), column_type }];
+    let columns = [NamedType {
+        name: "c".into(),
+        column_type,
+    }];
     let rows: Vec<_> = values.iter().map(|it| vec![Value::Number(*it)]).collect();
     let selection = on("c", test).select(&columns, &batch_of(&columns, &rows))?;
     Ok(selection.set_indices().collect())
@@ -222,8 +281,16 @@ fn selected(column_type: Type, values: &[i128], test: Test) -> crate::Result<Vec
 
 #[test]
 fn javas_order_tells_the_zeros_apart_and_puts_every_nan_last() {
-    let values = [-1.0, -0.0, 0.0, f64::INFINITY, f64::NAN, -f64::NAN].map(|it: f64| (it.to_bits() as i64).into());
-    let at_least_zero = |zero| selected(Type::Double, &values, Test::Compare(Comparison::GreaterOrEqual, zero)).unwrap();
+    let values = [-1.0, -0.0, 0.0, f64::INFINITY, f64::NAN, -f64::NAN]
+        .map(|it: f64| (it.to_bits() as i64).into());
+    let at_least_zero = |zero| {
+        selected(
+            Type::Double,
+            &values,
+            Test::Compare(Comparison::GreaterOrEqual, zero),
+        )
+        .unwrap()
+    };
     assert_eq!(at_least_zero(Literal::OrderedFloat(0)), [2, 3, 4, 5]);
     assert_eq!(at_least_zero(Literal::Float(0)), [1, 2, 3]);
 }
@@ -232,7 +299,15 @@ fn javas_order_tells_the_zeros_apart_and_puts_every_nan_last() {
 fn decimals_of_another_scale_compare_exactly() {
     let compare = |how, unscaled, scale| {
         let test = Test::Compare(how, Literal::Decimal { unscaled, scale });
-        selected(Type::Decimal { precision: 5, scale: 1 }, &[-13, -12, 10, 12], test).unwrap()
+        selected(
+            Type::Decimal {
+                precision: 5,
+                scale: 1,
+            },
+            &[-13, -12, 10, 12],
+            test,
+        )
+        .unwrap()
     };
     assert_eq!(compare(Comparison::Less, -125, 2), [0]);
     assert_eq!(compare(Comparison::Equal, 125, 2), [0; 0]);
@@ -244,5 +319,8 @@ fn decimals_of_another_scale_compare_exactly() {
 fn a_constant_of_another_type_is_refused_by_name() {
     let error = selected(Type::Int, &[1], Test::StartsWith("1".into())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidArgument);
-    assert!(error.to_string().contains("`c` does not suit the type INT"), "{error}");
+    assert!(
+        error.to_string().contains("`c` does not suit the type INT"),
+        "{error}"
+    );
 }

@@ -8,7 +8,8 @@ use arrow::array::{
 };
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{
-    DataType, Fields, Int64Type, SchemaRef, Time32MillisecondType, TimeUnit, TimestampMillisecondType,
+    DataType, Fields, Int64Type, SchemaRef, Time32MillisecondType, TimeUnit,
+    TimestampMillisecondType,
 };
 use arrow::error::ArrowError;
 
@@ -18,11 +19,15 @@ type Conformed = std::result::Result<ArrayRef, ArrowError>;
 
 /// Takes the columns of `schema` from `batch` by name. Those that it lacks are null.
 pub(super) fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
-    let columns = schema.fields().iter().map(|field| match batch.column_by_name(field.name()) {
-        Some(column) => convert(column, field.data_type())
-            .map_err(|error| Error::unsupported(error).at(format_args!("column `{}`", field.name()))),
-        None => Ok(new_null_array(field.data_type(), batch.num_rows())),
-    });
+    let columns = schema
+        .fields()
+        .iter()
+        .map(|field| match batch.column_by_name(field.name()) {
+            Some(column) => convert(column, field.data_type()).map_err(|error| {
+                Error::unsupported(error).at(format_args!("column `{}`", field.name()))
+            }),
+            None => Ok(new_null_array(field.data_type(), batch.num_rows())),
+        });
     let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
     RecordBatch::try_new_with_options(schema.clone(), columns.collect::<Result<_>>()?, &options)
         .map_err(Error::internal)
@@ -40,23 +45,44 @@ fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
             let (ticks, per_milli) = ticks(array, *unit)?;
             Arc::new(ticks.unary::<_, Time32MillisecondType>(|it| (it / per_milli) as i32))
         }
-        (Timestamp(unit, _), Timestamp(..)) => Arc::new(millis(array, *unit)?.reinterpret_cast::<TimestampMillisecondType>()),
+        (Timestamp(unit, _), Timestamp(..)) => {
+            Arc::new(millis(array, *unit)?.reinterpret_cast::<TimestampMillisecondType>())
+        }
         (Timestamp(unit, _), Struct(halves)) => {
             let (ticks, per_milli) = ticks(array, *unit)?;
-            let nanos: Int32Array = ticks.unary(|it| (it.rem_euclid(per_milli) * (1_000_000 / per_milli)) as i32);
+            let nanos: Int32Array =
+                ticks.unary(|it| (it.rem_euclid(per_milli) * (1_000_000 / per_milli)) as i32);
             let columns: Vec<ArrayRef> = vec![Arc::new(millis(array, *unit)?), Arc::new(nanos)];
-            Arc::new(StructArray::try_new(halves.clone(), columns, array.nulls().cloned())?)
+            Arc::new(StructArray::try_new(
+                halves.clone(),
+                columns,
+                array.nulls().cloned(),
+            )?)
         }
         (List(_) | Map(..), List(item)) => {
             let (offsets, items) = match array.as_map_opt() {
                 Some(map) => (map.offsets(), Arc::new(map.entries().clone()) as ArrayRef),
-                None => (array.as_list::<i32>().offsets(), array.as_list::<i32>().values().clone()),
+                None => (
+                    array.as_list::<i32>().offsets(),
+                    array.as_list::<i32>().values().clone(),
+                ),
             };
             let items = convert(&items, item.data_type())?;
-            Arc::new(ListArray::try_new(item.clone(), offsets.clone(), items, array.nulls().cloned())?)
+            Arc::new(ListArray::try_new(
+                item.clone(),
+                offsets.clone(),
+                items,
+                array.nulls().cloned(),
+            )?)
         }
-        (Struct(from), Struct(fields)) if from.len() == fields.len() => convert_fields(array.as_struct(), fields)?,
-        (from, _) => return Err(ArrowError::CastError(format!("the lake has the type {from}"))),
+        (Struct(from), Struct(fields)) if from.len() == fields.len() => {
+            convert_fields(array.as_struct(), fields)?
+        }
+        (from, _) => {
+            return Err(ArrowError::CastError(format!(
+                "the lake has the type {from}"
+            )));
+        }
     })
 }
 
@@ -65,12 +91,19 @@ fn convert_fields(row: &StructArray, fields: &Fields) -> Conformed {
     let columns = row.columns().iter().zip(fields);
     let columns = columns.map(|(column, field)| convert(column, field.data_type()));
     let columns = columns.collect::<std::result::Result<_, _>>()?;
-    Ok(Arc::new(StructArray::try_new_with_length(fields.clone(), columns, row.nulls().cloned(), row.len())?))
+    Ok(Arc::new(StructArray::try_new_with_length(
+        fields.clone(),
+        columns,
+        row.nulls().cloned(),
+        row.len(),
+    )?))
 }
 
 /// The values, and how many of them make a millisecond. Seconds become milliseconds.
 fn ticks(array: &ArrayRef, unit: TimeUnit) -> std::result::Result<(Int64Array, i64), ArrowError> {
-    let stored = cast(array, &DataType::Int64)?.as_primitive::<Int64Type>().clone();
+    let stored = cast(array, &DataType::Int64)?
+        .as_primitive::<Int64Type>()
+        .clone();
     Ok(match unit {
         TimeUnit::Second => (stored.unary(|it| it.wrapping_mul(1000)), 1),
         TimeUnit::Millisecond => (stored, 1),
@@ -90,7 +123,14 @@ fn millis(array: &ArrayRef, unit: TimeUnit) -> std::result::Result<Int64Array, A
 
 /// Fails on a value that does not fit, where Arrow's default would make it null.
 fn cast(array: &ArrayRef, to: &DataType) -> Conformed {
-    cast_with_options(array, to, &CastOptions { safe: false, ..CastOptions::default() })
+    cast_with_options(
+        array,
+        to,
+        &CastOptions {
+            safe: false,
+            ..CastOptions::default()
+        },
+    )
 }
 
 #[cfg(test)]
@@ -103,7 +143,10 @@ mod tests {
     use crate::table::types::{ColumnType, NamedType};
 
     fn conformed(array: ArrayRef, column_type: ColumnType) -> Result<ArrayRef> {
-        let schema = arrow_schema(&[NamedType { name: "c".into(), column_type }]);
+        let schema = arrow_schema(&[NamedType {
+            name: "c".into(),
+            column_type,
+        }]);
         let batch = RecordBatch::try_from_iter([("c", array)]).unwrap();
         conform(&batch, &schema).map(|it| it.column(0).clone())
     }
@@ -115,14 +158,28 @@ mod tests {
             for (unit, ticks, millis, nanos) in [
                 (TimeUnit::Second, YEAR_1, YEAR_1 * 1000, 0),
                 (TimeUnit::Millisecond, -1, -1, 0),
-                (TimeUnit::Microsecond, YEAR_1 * 1_000_000 + 1, YEAR_1 * 1000, 1000),
+                (
+                    TimeUnit::Microsecond,
+                    YEAR_1 * 1_000_000 + 1,
+                    YEAR_1 * 1000,
+                    1000,
+                ),
                 (TimeUnit::Nanosecond, -1, -1, 999_999),
             ] {
-                let data = Int64Array::from(vec![None, Some(ticks)]).into_data().into_builder();
-                let array = make_array(data.data_type(DataType::Timestamp(unit, zone.clone())).build().unwrap());
+                let data = Int64Array::from(vec![None, Some(ticks)])
+                    .into_data()
+                    .into_builder();
+                let array = make_array(
+                    data.data_type(DataType::Timestamp(unit, zone.clone()))
+                        .build()
+                        .unwrap(),
+                );
                 let fine = conformed(array.clone(), ColumnType::TimestampLtz(9)).unwrap();
                 let halves = fine.as_struct().columns().iter().map(|it| value_at(it, 1));
-                assert_eq!(halves.collect::<Vec<_>>(), [Value::Number(millis.into()), Value::Number(nanos)]);
+                assert_eq!(
+                    halves.collect::<Vec<_>>(),
+                    [Value::Number(millis.into()), Value::Number(nanos)]
+                );
                 let coarse = conformed(array, ColumnType::Timestamp(3)).unwrap();
                 assert_eq!(value_at(&coarse, 1), Value::Number(millis.into()));
                 assert!(fine.is_null(0) && coarse.is_null(0));

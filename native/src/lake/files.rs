@@ -31,7 +31,11 @@ struct Seen {
 
 impl Files {
     pub fn new(storage: Storage, budget: Budget) -> Self {
-        Self { storage, budget, seen: Arc::default() }
+        Self {
+            storage,
+            budget,
+            seen: Arc::default(),
+        }
     }
 
     /// `None` if there is no such file.
@@ -49,7 +53,9 @@ impl Files {
     pub async fn read(&self, path: &str, range: Range<u64>) -> Result<Bytes> {
         let length = range.end.saturating_sub(range.start);
         if length > LARGEST_READ {
-            let problem = format!("{path}: a row group or other piece has {length} bytes, and 2 GiB is the limit");
+            let problem = format!(
+                "{path}: a row group or other piece has {length} bytes, and 2 GiB is the limit"
+            );
             return self.noted(path, Err(Error::unsupported(problem)));
         }
         let reservation = self.budget.overdraw(length as usize);

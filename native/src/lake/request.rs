@@ -26,15 +26,20 @@ pub(super) struct Request<'a> {
 impl Request<'_> {
     /// The positions, among the lake's columns, of those to read. There is at least one.
     pub fn positions_in(&self, lake: &[&str]) -> Result<Vec<usize>> {
-        let is_known = |name: &&&str| SYSTEM_COLUMNS.contains(name) || self.table.schema.column(name).is_ok();
+        let is_known =
+            |name: &&&str| SYSTEM_COLUMNS.contains(name) || self.table.schema.column(name).is_ok();
         let mut positions = Vec::new();
         for NamedType { name, .. } in &self.table.columns {
-            match (lake.iter().position(|it| it == name), lake.iter().find(|it| !is_known(it))) {
+            match (
+                lake.iter().position(|it| it == name),
+                lake.iter().find(|it| !is_known(it)),
+            ) {
                 (Some(position), _) => positions.push(position),
                 // It was added after the lake's rows were written.
                 (None, None) => {}
                 (None, Some(other)) => {
-                    let problem = format!("the lake has a column `{other}`, and none named `{name}`");
+                    let problem =
+                        format!("the lake has a column `{other}`, and none named `{name}`");
                     return Err(Error::unsupported(problem));
                 }
             }
@@ -47,8 +52,16 @@ impl Request<'_> {
 
     /// Refuses the read if a column holds a type that `is_affected` by `problem`.
     pub fn refuse(&self, is_affected: impl Fn(&ColumnType) -> bool, problem: &str) -> Result<()> {
-        match self.table.columns.iter().find(|it| it.column_type.holds(&is_affected)) {
-            Some(column) => Err(Error::unsupported(format!("column `{}`: {problem}", column.name))),
+        match self
+            .table
+            .columns
+            .iter()
+            .find(|it| it.column_type.holds(&is_affected))
+        {
+            Some(column) => Err(Error::unsupported(format!(
+                "column `{}`: {problem}",
+                column.name
+            ))),
             None => Ok(()),
         }
     }
@@ -57,6 +70,17 @@ impl Request<'_> {
 /// The rows for a batch of about the usual size, from files of these sizes and row counts.
 pub(super) fn batch_rows(files: impl Iterator<Item = (u64, u64)>) -> usize {
     const USUAL_COMPRESSION: u64 = 2;
-    let widest = files.map(|(size, rows)| size / rows.max(1)).max().unwrap_or(0);
+    let widest = files
+        .map(|(size, rows)| size / rows.max(1))
+        .max()
+        .unwrap_or(0);
     (BATCH_BYTES as u64 / widest.saturating_mul(USUAL_COMPRESSION).max(1)).clamp(16, 4096) as usize
+}
+
+/// The fields of the row that has this name among `columns`, if there is one.
+pub(super) fn fields_of<'a>(columns: &'a [NamedType], name: &str) -> Option<&'a [NamedType]> {
+    match &columns.iter().find(|it| it.name == name)?.column_type {
+        ColumnType::Row(fields) => Some(fields),
+        _ => None,
+    }
 }

@@ -12,7 +12,11 @@ const ICEBERG_NAMES: [(&str, &str); 4] = [
     ("client.region", "s3.endpoint.region"),
 ];
 /// Settings of `S3FileIO` that choose other credentials. They must make the storage layer refuse.
-const ICEBERG_CREDENTIALS: [&str; 3] = ["client.assume-role.", "client.credentials-provider", "client.factory"];
+const ICEBERG_CREDENTIALS: [&str; 3] = [
+    "client.assume-role.",
+    "client.credentials-provider",
+    "client.factory",
+];
 
 /// The options under the names that Fluss's file system plugins use.
 pub(super) fn for_storage(catalog: &BTreeMap<String, String>) -> BTreeMap<String, String> {
@@ -21,11 +25,16 @@ pub(super) fn for_storage(catalog: &BTreeMap<String, String>) -> BTreeMap<String
         let bare = HADOOP_PREFIXES.iter().find_map(|it| name.strip_prefix(it));
         match renamed.map(|(_, ours)| *ours).or(bare) {
             Some(name) => name.to_owned(),
-            None if ICEBERG_CREDENTIALS.iter().any(|it| name.starts_with(it)) => format!("s3.{name}"),
+            None if ICEBERG_CREDENTIALS.iter().any(|it| name.starts_with(it)) => {
+                format!("s3.{name}")
+            }
             None => name.to_owned(),
         }
     };
-    catalog.iter().map(|(name, value)| (rename(name), value.clone())).collect()
+    catalog
+        .iter()
+        .map(|(name, value)| (rename(name), value.clone()))
+        .collect()
 }
 
 #[cfg(test)]

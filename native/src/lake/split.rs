@@ -20,7 +20,12 @@ use crate::table::types::MICROSECOND_PRECISION;
 pub(crate) async fn read_lake(scan: &Scan, split: &LakeSplit, sink: &Sink) -> Result<Ending> {
     let locate = |error: Error| error.at(format_args!("{} of the lake", split.bucket));
     let table = scan.table(split.bucket.table_id).await.map_err(locate)?;
-    let mut output = Output { table, sink, to_skip: split.skip, has_sent: false };
+    let mut output = Output {
+        table,
+        sink,
+        to_skip: split.skip,
+        has_sent: false,
+    };
     match read(scan, split, &mut output).await {
         Err(error) if stock_may_cope(&error) && (split.is_resumable || !output.has_sent) => {
             Ok(Ending::HandOver(error.at("lake")))
@@ -31,13 +36,18 @@ pub(crate) async fn read_lake(scan: &Scan, split: &LakeSplit, sink: &Sink) -> Re
 
 /// Java has other credentials to try, and decodes some files that the crates refuse.
 fn stock_may_cope(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Corrupt | ErrorKind::Denied)
+    matches!(
+        error.kind(),
+        ErrorKind::Unsupported | ErrorKind::Corrupt | ErrorKind::Denied
+    )
 }
 
 async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result<Ending> {
     let (table, sink) = (output.table, output.sink);
     let merge = stretch_of(split.bucket, split.tail.as_ref());
-    let merge = merge.map(|stretch| keyed_scan(table, split).map(|keyed| (keyed, stretch))).transpose()?;
+    let merge = merge
+        .map(|stretch| keyed_scan(table, split).map(|keyed| (keyed, stretch)))
+        .transpose()?;
     let request = Request {
         table: merge.as_ref().map_or(table, |(keyed, _)| &keyed.table),
         filter: scan.spec.lake.filter.as_ref(),
@@ -79,9 +89,17 @@ async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result
 
 fn keyed_scan(table: &Table, split: &LakeSplit) -> Result<KeyedScan> {
     let keyed = KeyedScan::new(table)?;
-    let is_cut = |precision| matches!(split.parts, LakeParts::Iceberg { .. }) && precision > MICROSECOND_PRECISION;
-    if let Some(column) = keyed.key().find(|it| it.column_type.timestamp_precision().is_some_and(is_cut)) {
-        let problem = format!("Iceberg has lost the nanoseconds of the key column `{}`", column.name);
+    let is_cut = |precision| {
+        matches!(split.parts, LakeParts::Iceberg { .. }) && precision > MICROSECOND_PRECISION
+    };
+    if let Some(column) = keyed
+        .key()
+        .find(|it| it.column_type.timestamp_precision().is_some_and(is_cut))
+    {
+        let problem = format!(
+            "Iceberg has lost the nanoseconds of the key column `{}`",
+            column.name
+        );
         return Err(Error::unsupported(problem));
     }
     Ok(keyed)
@@ -89,16 +107,26 @@ fn keyed_scan(table: &Table, split: &LakeSplit) -> Result<KeyedScan> {
 
 /// Checks all that can be known before a data file is opened.
 #[cfg_attr(not(feature = "paimon"), allow(unused_variables))]
-async fn open<'a>(scan: &Scan, request: &'a Request<'a>, parts: &'a LakeParts) -> Result<LakeRows<'a>> {
+async fn open<'a>(
+    scan: &Scan,
+    request: &'a Request<'a>,
+    parts: &'a LakeParts,
+) -> Result<LakeRows<'a>> {
     match parts {
         LakeParts::Paimon(splits) if splits.is_empty() => Ok(futures::stream::empty().boxed()),
-        LakeParts::Iceberg { files, .. } if files.is_empty() => Ok(futures::stream::empty().boxed()),
+        LakeParts::Iceberg { files, .. } if files.is_empty() => {
+            Ok(futures::stream::empty().boxed())
+        }
         #[cfg(feature = "paimon")]
-        LakeParts::Paimon(splits) => super::paimon::open(request, &scan.lake.paimon_schemas, splits).await,
+        LakeParts::Paimon(splits) => {
+            super::paimon::open(request, &scan.lake.paimon_schemas, splits).await
+        }
         #[cfg(feature = "iceberg")]
         LakeParts::Iceberg { schema, files } => super::iceberg::open(request, schema, files),
         #[allow(unreachable_patterns)]
-        _ => Err(Error::unsupported("this build leaves the lake's format out")),
+        _ => Err(Error::unsupported(
+            "this build leaves the lake's format out",
+        )),
     }
 }
 
@@ -121,8 +149,11 @@ impl Output<'_> {
             return Ok(());
         }
         let columns: Vec<_> = (0..self.table.columns.len()).collect();
-        let select = || filter_record_batch(&batch.project(&columns)?, &BooleanArray::new(wanted, None));
-        let rows = select().map_err(Error::internal)?.slice(skipped, count - skipped);
+        let select =
+            || filter_record_batch(&batch.project(&columns)?, &BooleanArray::new(wanted, None));
+        let rows = select()
+            .map_err(Error::internal)?
+            .slice(skipped, count - skipped);
         self.has_sent = true;
         self.sink.send(|| Ok(Batch::of_state(rows))).await
     }

@@ -10,7 +10,7 @@ use crate::columns::{BatchBuilder, ColumnBuilder, Values};
 use crate::compression::{append_lz4_frame, append_zstd};
 use crate::error::{Error, Result};
 use crate::table::schema::Layout;
-use crate::table::types::ColumnType;
+use crate::table::types::{ColumnType, NamedType, places_among};
 
 const CONTINUATION_MARKER: i32 = -1;
 /// The length prefix of a buffer that compression did not shrink.
@@ -19,7 +19,7 @@ const STORED_AS_IS: i64 = -1;
 const MAX_DECOMPRESSED_BYTES: usize = 1 << 30;
 
 /// Appends the `rows` rows in `payload` to `out`. `scratch` is only a reusable allocation.
-pub(super) fn append(
+pub(crate) fn append(
     payload: &[u8],
     rows: usize,
     layout: &Layout,
@@ -30,7 +30,8 @@ pub(super) fn append(
     for (column_type, target) in &layout.stored {
         match target {
             Some(target) => {
-                let append = message.append(column_type, rows, &mut out.columns[*target], scratch);
+                let types = (column_type, &layout.wanted[*target].column_type);
+                let append = message.append(types, rows, &mut out.columns[*target], scratch);
                 append.map_err(|error| error.at(format_args!("selected column {target}")))?;
             }
             None => message.skip(column_type),
@@ -115,16 +116,32 @@ impl<'a> Message<'a> {
         self.next_buffer += 1;
     }
 
+    /// `types` are the stored type, and the part of it that is wanted.
     fn append(
         &mut self,
-        column_type: &ColumnType,
+        types: (&ColumnType, &ColumnType),
         rows: usize,
         column: &mut ColumnBuilder,
         scratch: &mut Vec<u8>,
     ) -> Result<()> {
         let has_nulls = self.take_node(rows)?.null_count() != 0;
         let validity = self.take_buffer()?;
-        self.append_values(column_type, rows, &mut column.values, scratch)?;
+        match (types, &mut column.values) {
+            ((ColumnType::Row(fields), ColumnType::Row(wanted)), Values::Struct(columns)) => {
+                for (NamedType { column_type, .. }, target) in places_among(fields, wanted) {
+                    match target {
+                        Some(at) => self.append(
+                            (column_type, &wanted[at].column_type),
+                            rows,
+                            &mut columns[at],
+                            scratch,
+                        )?,
+                        None => self.skip(column_type),
+                    }
+                }
+            }
+            ((stored, _), values) => self.append_values(stored, rows, values, scratch)?,
+        }
         if has_nulls {
             let bits = self.take_bits(validity, rows)?;
             column.validity.append_buffer(&NullBuffer::new(bits));
@@ -142,11 +159,9 @@ impl<'a> Message<'a> {
         scratch: &mut Vec<u8>,
     ) -> Result<()> {
         match (column_type, values) {
-            (ColumnType::Row(fields), Values::Struct(columns)) => (fields.iter().zip(columns))
-                .try_for_each(|(field, it)| self.append(&field.column_type, rows, it, scratch)),
             (ColumnType::Array(element), Values::List { offsets, items }) => {
                 let count = self.append_offsets(rows, offsets, scratch)?;
-                self.append(element, count, items, scratch)
+                self.append((element, element), count, items, scratch)
             }
             (ColumnType::Map(key, value), Values::List { offsets, items }) => {
                 let count = self.append_offsets(rows, offsets, scratch)?;
@@ -155,7 +170,7 @@ impl<'a> Message<'a> {
                 };
                 self.skip_map_entries();
                 for (half, column) in [key, value].into_iter().zip(pair) {
-                    self.append(half, count, column, scratch)?;
+                    self.append((half, half), count, column, scratch)?;
                 }
                 items.validity.append_n_non_nulls(count);
                 Ok(())

@@ -186,7 +186,9 @@ async fn forward(
         match stream.next().await? {
             Step::Records(records) => room.send(records),
             Step::Done => break,
-            Step::HandOver(reason) => return Ok(Some(Ending::HandOver(Error::unsupported(reason)))),
+            Step::HandOver(reason) => {
+                return Ok(Some(Ending::HandOver(Error::unsupported(reason))));
+            }
         }
     }
     Ok(None)

@@ -194,6 +194,7 @@ impl Rows {
         }
         Ok(Batch {
             rows: self.columns.finish(self.offsets.len())?,
+            steps: None,
             log: Some(LogPositions {
                 offsets: self.offsets.into(),
                 commit_timestamps: self.commit_timestamps.into(),

@@ -15,6 +15,7 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use arrow_payload::append as append_arrow_payload;
 pub(crate) use bucket::{BatchConsumer, LogScan, read_log};
 pub(crate) use decoder::Records;
 pub(crate) use header::{PREFIX_BYTES, WireBatch, batch_size};

@@ -74,13 +74,8 @@ fn decode(
     offsets: Range<i64>,
     check_crc: bool,
 ) -> Result<Vec<LoggedRow>> {
-    let target = |position| selected.iter().position(|it| *it == position);
-    let stored = columns.iter().enumerate();
-    let layout = Layout {
-        stored: (stored.map(|(at, it)| (it.column_type.clone(), target(at)))).collect(),
-        missing: Vec::new(),
-    };
     let read: Vec<_> = selected.iter().map(|it| columns[*it].clone()).collect();
+    let layout = Layout::of(columns, &read);
     let decoder = Decoder {
         format: LogFormat::Arrow,
         schema: arrow_schema(&read),

@@ -12,8 +12,14 @@ use super::packed::pack;
 
 /// One key for each row.
 pub(crate) enum Keys {
-    Fixed { width: usize, bytes: Buffer },
-    Variable { offsets: ScalarBuffer<i32>, bytes: Buffer },
+    Fixed {
+        width: usize,
+        bytes: Buffer,
+    },
+    Variable {
+        offsets: ScalarBuffer<i32>,
+        bytes: Buffer,
+    },
 }
 
 impl Keys {
@@ -32,7 +38,8 @@ impl Keys {
         match data.data_type().primitive_width() {
             Some(width) => Self::Fixed {
                 width,
-                bytes: data.buffers()[0].slice_with_length(data.offset() * width, data.len() * width),
+                bytes: data.buffers()[0]
+                    .slice_with_length(data.offset() * width, data.len() * width),
             },
             None => Self::of_nullable(columns),
         }
@@ -43,14 +50,20 @@ impl Keys {
         Self::encoded(columns, pack)
     }
 
-    pub fn encoded(columns: &[ArrayRef], encode: impl Fn(&[ArrayData], usize, &mut Vec<u8>)) -> Self {
+    pub fn encoded(
+        columns: &[ArrayRef],
+        encode: impl Fn(&[ArrayData], usize, &mut Vec<u8>),
+    ) -> Self {
         let columns: Vec<_> = columns.iter().map(|it| it.to_data()).collect();
         let (mut offsets, mut bytes) = (vec![0], Vec::new());
         for row in 0..columns.first().map_or(0, ArrayData::len) {
             encode(&columns, row, &mut bytes);
             offsets.push(bytes.len() as i32);
         }
-        Self::Variable { offsets: offsets.into(), bytes: bytes.into() }
+        Self::Variable {
+            offsets: offsets.into(),
+            bytes: bytes.into(),
+        }
     }
 
     fn len(&self) -> usize {
@@ -64,7 +77,9 @@ impl Keys {
     pub fn get(&self, row: usize) -> &[u8] {
         match self {
             Self::Fixed { width, bytes } => &bytes[row * width..][..*width],
-            Self::Variable { offsets, bytes } => &bytes[offsets[row] as usize..offsets[row + 1] as usize],
+            Self::Variable { offsets, bytes } => {
+                &bytes[offsets[row] as usize..offsets[row + 1] as usize]
+            }
         }
     }
 }
@@ -103,10 +118,10 @@ impl KeySet {
 
     pub fn insert(&mut self, keys: &Keys) {
         for key in (0..keys.len()).map(|row| keys.get(row)) {
-            let hash = self.hasher.hash_one(key);
+            let hash = hash(&self.hasher, key);
             mark(&mut self.filter, hash);
             if self.is_exact && !self.holds(hash, key) {
-                let rehash = |start: &usize| self.hasher.hash_one(key_at(&self.keys, *start));
+                let rehash = |start: &usize| self::hash(&self.hasher, key_at(&self.keys, *start));
                 self.starts.insert_unique(hash, self.keys.len(), rehash);
                 put_varint(key.len() as u64, &mut self.keys);
                 self.keys.extend_from_slice(key);
@@ -117,17 +132,33 @@ impl KeySet {
 
     /// Which of `keys` are in the set.
     pub fn find(&self, keys: &Keys) -> BooleanBuffer {
-        BooleanBuffer::collect_bool(keys.len(), |row| {
-            let key = keys.get(row);
-            let hash = self.hasher.hash_one(key);
-            let (word, bits) = place(&self.filter, hash);
-            self.filter[word] & bits == bits && (!self.is_exact || self.holds(hash, key))
+        // Each step has a loop of its own, so that the processor overlaps their cache misses.
+        let hashes: Vec<u64> = match keys {
+            Keys::Fixed { width: 8, bytes } => bytes
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .map(|it| hash(&self.hasher, it))
+                .collect(),
+            _ => (0..keys.len())
+                .map(|row| hash(&self.hasher, keys.get(row)))
+                .collect(),
+        };
+        let words: Vec<u64> = hashes
+            .iter()
+            .map(|it| self.filter[word_of(&self.filter, *it)])
+            .collect();
+        BooleanBuffer::collect_bool(hashes.len(), |row| {
+            let (hash, bits) = (hashes[row], bits_of(hashes[row]));
+            words[row] & bits == bits && (!self.is_exact || self.holds(hash, keys.get(row)))
         })
     }
 
-    #[inline]
+    #[inline(never)]
     fn holds(&self, hash: u64, key: &[u8]) -> bool {
-        self.starts.find(hash, |start| key_at(&self.keys, *start) == key).is_some()
+        self.starts
+            .find(hash, |start| key_at(&self.keys, *start) == key)
+            .is_some()
     }
 
     fn make_room(&mut self) {
@@ -145,7 +176,7 @@ impl KeySet {
         self.filter = vec![0; words.max(1)];
         let mut rest = &self.keys[..];
         while let Some(key) = take_length(&mut rest).and_then(|length| rest.split_off(..length)) {
-            mark(&mut self.filter, self.hasher.hash_one(key));
+            mark(&mut self.filter, hash(&self.hasher, key));
         }
     }
 }
@@ -157,18 +188,28 @@ fn key_at(keys: &[u8], start: usize) -> &[u8] {
     &rest[..length]
 }
 
+#[inline(always)]
+fn hash(hasher: &RandomState, key: &[u8]) -> u64 {
+    match key.try_into() {
+        Ok(word) => hasher.hash_one(u64::from_le_bytes(word)),
+        Err(_) => hasher.hash_one(key),
+    }
+}
+
 /// All bits of a key are in one word, so a test touches memory once.
 #[inline]
-fn place(filter: &[u64], hash: u64) -> (usize, u64) {
-    let word = ((hash >> 32) * filter.len() as u64) >> 32;
-    let bits = [0, 6, 12, 18].map(|shift| 1 << (hash >> shift & 63));
-    (word as usize, bits[0] | bits[1] | bits[2] | bits[3])
+fn word_of(filter: &[u64], hash: u64) -> usize {
+    (((hash >> 32) * filter.len() as u64) >> 32) as usize
+}
+
+#[inline]
+fn bits_of(hash: u64) -> u64 {
+    1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63) | 1 << (hash >> 18 & 63)
 }
 
 #[inline]
 fn mark(filter: &mut [u64], hash: u64) {
-    let (word, bits) = place(filter, hash);
-    filter[word] |= bits;
+    filter[word_of(filter, hash)] |= bits_of(hash);
 }
 
 #[cfg(test)]
@@ -184,8 +225,15 @@ mod tests {
         let values = [-1].into_iter().chain(values);
         let cut = |array: ArrayRef| array.slice(1, array.len() - 1);
         let numbers = cut(Arc::new(Int64Array::from_iter_values(values.clone())));
-        let texts = cut(Arc::new(BinaryArray::from_iter_values(values.map(|it| it.to_string()))));
-        [vec![numbers.clone()], vec![texts.clone()], vec![texts, numbers]].map(|it| Keys::of(&it))
+        let texts = cut(Arc::new(BinaryArray::from_iter_values(
+            values.map(|it| it.to_string()),
+        )));
+        [
+            vec![numbers.clone()],
+            vec![texts.clone()],
+            vec![texts, numbers],
+        ]
+        .map(|it| Keys::of(&it))
     }
 
     #[test]
@@ -201,14 +249,22 @@ mod tests {
                 let found = set.find(&all);
                 assert!((0..40_000).step_by(2).all(|row| found.value(row)));
                 let claimed = found.count_set_bits() - 20_000;
-                assert!(if is_exact { claimed == 0 } else { claimed < 1000 }, "{claimed}");
+                assert!(
+                    if is_exact {
+                        claimed == 0
+                    } else {
+                        claimed < 1000
+                    },
+                    "{claimed}"
+                );
             }
         }
     }
 
     #[test]
     fn a_null_equals_only_a_null() {
-        let keys = |values: Vec<Option<&[u8]>>| Keys::of_nullable(&[Arc::new(BinaryArray::from(values))]);
+        let keys =
+            |values: Vec<Option<&[u8]>>| Keys::of_nullable(&[Arc::new(BinaryArray::from(values))]);
         let mut set = KeySet::new(usize::MAX);
         set.insert(&keys(vec![None]));
         let found = set.find(&keys(vec![Some(b""), None, Some(b"\0")]));

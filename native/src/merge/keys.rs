@@ -7,7 +7,9 @@ use super::key_set::Keys;
 use super::log_tail::KeyedScan;
 use crate::error::{Error, Result};
 use crate::table::Table;
-use crate::table::types::{ColumnType as Type, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, twos_complement_length};
+use crate::table::types::{
+    ColumnType as Type, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, twos_complement_length,
+};
 
 const WORD: usize = 8;
 
@@ -23,7 +25,9 @@ pub(crate) fn stored_keys(keyed: &KeyedScan) -> Result<impl Fn(&RecordBatch) -> 
     });
     let types = types.collect::<Result<Vec<_>>>()?;
     Ok(move |batch: &RecordBatch| {
-        Keys::encoded(&keyed.key_columns(batch), |columns, row, out| encoding.encode(&types, columns, row, out))
+        Keys::encoded(&keyed.key_columns(batch), |columns, row, out| {
+            encoding.encode(&types, columns, row, out)
+        })
     })
 }
 

@@ -41,11 +41,17 @@ impl KeyedScan {
     }
 
     pub(super) fn key_columns(&self, batch: &RecordBatch) -> Vec<ArrayRef> {
-        self.key_positions.iter().map(|it| batch.column(*it).clone()).collect()
+        self.key_positions
+            .iter()
+            .map(|it| batch.column(*it).clone())
+            .collect()
     }
 
     pub(super) fn row_columns(&self, batch: &RecordBatch) -> Vec<ArrayData> {
-        batch.columns()[..self.row_width].iter().map(|it| it.to_data()).collect()
+        batch.columns()[..self.row_width]
+            .iter()
+            .map(|it| it.to_data())
+            .collect()
     }
 }
 
@@ -58,7 +64,11 @@ pub(crate) struct LogTail {
 /// The stretch of the log with these offsets, unless it is empty.
 pub(crate) fn stretch_of(bucket: Bucket, offsets: Option<&Range<i64>>) -> Option<LogSplit> {
     let offsets = offsets.filter(|it| it.start.max(0) < it.end)?;
-    Some(LogSplit { bucket, start: offsets.start, stop: Some(offsets.end) })
+    Some(LogSplit {
+        bucket,
+        start: offsets.start,
+        stop: Some(offsets.end),
+    })
 }
 
 /// Gives the last change of each key in `stretch`, or why the read ended without them.
@@ -72,7 +82,11 @@ pub(crate) async fn read_tail(
 ) -> Result<std::result::Result<LogTail, Ending>> {
     let memory = scan.tails.reserve(scan.tails.capacity()).await?;
     let tail = Tail::new(scan.spec.tail.clone(), scan.tails.capacity());
-    let mut collector = Collector { keyed, encode, tail };
+    let mut collector = Collector {
+        keyed,
+        encode,
+        tail,
+    };
     // A filter could skip the very change that replaces a row.
     let log = LogScan::new(scan, &keyed.table, None).await?;
     match log.read(stretch, sink, &mut collector).await? {

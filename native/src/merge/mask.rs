@@ -48,7 +48,11 @@ impl<'a> Mask<'a> {
     }
 
     /// Those of the `wanted` rows that can be sent now. `batch` has the columns of the keyed scan.
-    pub async fn current_rows(&mut self, batch: &RecordBatch, wanted: &BooleanBuffer) -> Result<BooleanBuffer> {
+    pub async fn current_rows(
+        &mut self,
+        batch: &RecordBatch,
+        wanted: &BooleanBuffer,
+    ) -> Result<BooleanBuffer> {
         let keys = Keys::of(&self.keyed.key_columns(batch));
         let masked = self.changed.find(&keys);
         if !self.changed.is_exact() {

@@ -17,7 +17,6 @@ mod tests;
 pub(crate) use entries::{Blocks, Run, TRAILER_BYTES, take_length, take_varint};
 #[cfg(test)]
 pub(crate) use entries::{Entry, put_entry, put_varint};
-#[cfg(feature = "iceberg")]
 pub(crate) use key_set::{KeySet, Keys};
 pub(crate) use keys::stored_keys;
 pub(crate) use log_tail::{KeyedScan, read_tail, stretch_of};

@@ -15,7 +15,11 @@ const MAX_ROWS: usize = 1 << 16;
 
 /// Decodes the values that Fluss stores.
 pub(crate) trait StoredValues {
-    fn append(&mut self, value: &[u8], batch: &mut BatchBuilder) -> impl Future<Output = Result<()>> + Send;
+    fn append(
+        &mut self,
+        value: &[u8],
+        batch: &mut BatchBuilder,
+    ) -> impl Future<Output = Result<()>> + Send;
 }
 
 /// For a merge of tails alone.
@@ -54,8 +58,7 @@ pub(crate) async fn send_rows(
         if rows > 0 {
             let successor = batch.successor();
             let full = std::mem::replace(&mut batch, successor);
-            sink.send(|| full.finish(rows).map(Batch::of_state))
-                .await?;
+            sink.send(|| full.finish(rows).map(Batch::of_state)).await?;
         }
     }
     Ok(())

@@ -89,11 +89,7 @@ fn packed_rows_of_any_type_and_slice_come_back_whole() {
         let mut random = StdRng::seed_from_u64(seed);
         let columns = random_columns(&mut random, 5, 3);
         let rows: Vec<_> = (0..20).map(|_| random_row(&mut random, &columns)).collect();
-        let stored = columns.iter().enumerate();
-        let layout = Layout {
-            stored: (stored.map(|(at, it)| (it.column_type.clone(), Some(at)))).collect(),
-            missing: Vec::new(),
-        };
+        let layout = Layout::of(&columns, &columns);
         let (schema, format) = (arrow_schema(&columns), RowFormat::Compacted);
         let (mut source, decoder) = (BatchBuilder::new(&schema), RowDecoder::new(format, &layout));
         for row in &rows {

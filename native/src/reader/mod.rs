@@ -3,6 +3,7 @@
 mod events;
 #[cfg(test)]
 pub(crate) mod faulty_server;
+mod output;
 mod scan;
 mod sink;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use tokio::task::AbortHandle;
 
 use self::events::Queue;
 pub use self::events::{Content, Ending, Event, SplitId};
+use self::output::Output;
 pub(crate) use self::scan::Scan;
 use self::sink::Outlet;
 pub(crate) use self::sink::Sink;
@@ -52,6 +54,7 @@ impl Reader {
     /// for batches that wait for the consumer, and the rest for the one that is being decoded.
     pub fn open(spec: ScanSpec, shaper: Box<dyn Shaper>) -> Result<Self> {
         let outlet = Outlet {
+            output: Output::new(&spec)?,
             queue: Queue::default(),
             budget: Budget::new((spec.memory / 8).min(MAX_QUEUED_BYTES)),
             max_rows: spec.log.max_poll_records.unwrap_or(usize::MAX).max(1),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::events::{Content, Event, Queue, SplitId};
+use super::output::Output;
 use crate::batch::Batch;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -24,6 +25,7 @@ impl Shaper for Columns {
 
 /// What all splits of a reader deliver to.
 pub(super) struct Outlet {
+    pub output: Output,
     pub queue: Queue,
     pub budget: Budget,
     pub max_rows: usize,
@@ -42,7 +44,7 @@ impl Sink {
     /// Waits for this split's turn, calls `decode`, and queues the batch as room allows.
     pub async fn send(&self, decode: impl FnOnce() -> Result<Batch>) -> Result<()> {
         let shaper = self.outlet.shaper.lock().await;
-        let mut rest = decode()?;
+        let mut rest = self.outlet.output.of(decode()?)?;
         loop {
             let rows = rest.rows.num_rows();
             let shaped = shaper.shape(self.leading_rows(&rest))?;

@@ -36,7 +36,7 @@ impl RowDecoder {
         let stored = layout.stored.iter().map(|(it, target)| (it, *target));
         Self {
             format,
-            plan: RowPlan::new(format, stored),
+            plan: RowPlan::new(format, stored, &layout.wanted),
             missing: layout.missing.clone(),
         }
     }

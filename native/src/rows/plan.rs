@@ -1,10 +1,9 @@
 //! A row type, reduced once to what decoding must know.
 
 use super::RowFormat;
-use crate::table::types::{LONG_DECIMAL_PRECISION, ColumnType, MILLISECOND_PRECISION};
-
-/// The greatest precision of a decimal that is stored as a long.
-
+use crate::table::types::{
+    ColumnType, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, places_among,
+};
 
 pub(super) struct RowPlan {
     pub null_bytes: usize,
@@ -45,9 +44,13 @@ impl RowPlan {
     pub fn new<'a>(
         format: RowFormat,
         stored: impl Iterator<Item = (&'a ColumnType, Option<usize>)>,
+        wanted: &[NamedType],
     ) -> Self {
         let mut fields: Vec<_> = stored
-            .map(|(stored, target)| (Form::of_field(format, stored), target))
+            .map(|(stored, target)| {
+                let wanted = target.map_or(stored, |it| &wanted[it].column_type);
+                (Form::of_field(format, stored, wanted), target)
+            })
             .collect();
         let null_bytes = fields.len().div_ceil(8);
         let length_bytes = 4 * fields.iter().filter(|(form, _)| form.has_length()).count();
@@ -62,9 +65,12 @@ impl RowPlan {
 }
 
 impl Form {
-    fn of_field(format: RowFormat, stored: &ColumnType) -> Self {
-        match (format, stored) {
-            (RowFormat::Indexed, ColumnType::Char(width) | ColumnType::Binary(width)) => {
+    fn of_field(format: RowFormat, stored: &ColumnType, wanted: &ColumnType) -> Self {
+        match (format, stored, wanted) {
+            (_, ColumnType::Row(fields), ColumnType::Row(wanted)) => {
+                Self::of_row(format, fields, wanted)
+            }
+            (RowFormat::Indexed, ColumnType::Char(width) | ColumnType::Binary(width), _) => {
                 Self::Padded {
                     width: *width,
                     is_text: matches!(stored, ColumnType::Char(_)),
@@ -98,12 +104,13 @@ impl Form {
             },
             Type::Array(element) => Self::Array(Box::new(nested(element))),
             Type::Map(key, value) => Self::Map(Box::new([nested(key), nested(value)])),
-            Type::Row(fields) => {
-                let fields = fields.iter().enumerate();
-                let stored = fields.map(|(position, it)| (&it.column_type, Some(position)));
-                Self::Row(Box::new(RowPlan::new(format, stored)))
-            }
+            Type::Row(fields) => Self::of_row(format, fields, fields),
         }
+    }
+
+    fn of_row(format: RowFormat, fields: &[NamedType], wanted: &[NamedType]) -> Self {
+        let stored = places_among(fields, wanted).map(|(it, target)| (&it.column_type, target));
+        Self::Row(Box::new(RowPlan::new(format, stored, wanted)))
     }
 
     /// Whether a row stores the length of such a value.

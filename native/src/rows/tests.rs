@@ -18,14 +18,8 @@ fn decode(
     read: &[usize],
     rows: &[Vec<u8>],
 ) -> Result<RecordBatch> {
-    let target = |position| read.iter().position(|it| *it == position);
-    let layout = Layout {
-        stored: (0..stored)
-            .map(|it| (columns[it].column_type.clone(), target(it)))
-            .collect(),
-        missing: (stored..columns.len()).filter_map(target).collect(),
-    };
     let scanned: Vec<_> = read.iter().map(|it| columns[*it].clone()).collect();
+    let layout = Layout::of(&columns[..stored], &scanned);
     let mut batch = BatchBuilder::new(&arrow_schema(&scanned));
     let decoder = RowDecoder::new(format, &layout);
     for row in rows {

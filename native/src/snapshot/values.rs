@@ -37,7 +37,6 @@ impl<'a> ValueDecoder<'a> {
             by_schema: Vec::new(),
         })
     }
-
 }
 
 impl StoredValues for ValueDecoder<'_> {

@@ -48,9 +48,10 @@ impl Failure {
         // the JVM's certificates, and signs requests to OSS with a newer algorithm.
         let is_first = !store.has_served();
         match (error.kind(), status) {
-            (Kind::NotFound, _) => {
-                Self::Final(Error::new(ErrorKind::MissingFile, "the file does not exist"))
-            }
+            (Kind::NotFound, _) => Self::Final(Error::new(
+                ErrorKind::MissingFile,
+                "the file does not exist",
+            )),
             (Kind::RangeNotSatisfied, _) | (_, Some(416)) => {
                 Self::Final(Error::corrupt("the file is shorter than it should be"))
             }

@@ -3,6 +3,7 @@
 //! An error of kind `Unsupported` means that stock code may well read what this layer cannot.
 
 mod failure;
+mod local;
 mod location;
 mod settings;
 mod stores;
@@ -56,7 +57,11 @@ impl Storage {
     }
 
     /// For stores that the servers issue no tokens for, so that the settings must hold keys.
-    pub fn without_tokens(options: StorageOptions, request_timeout: Duration, stats: Arc<Stats>) -> Self {
+    pub fn without_tokens(
+        options: StorageOptions,
+        request_timeout: Duration,
+        stats: Arc<Stats>,
+    ) -> Self {
         let refusal = || Error::unsupported("the options hold no access key for this store");
         let tokens: TokenSource = Box::new(move || Box::pin(async move { Err(refusal()) }));
         Self::new(options, request_timeout, tokens, stats)
@@ -92,6 +97,13 @@ impl Storage {
     async fn read_range(&self, path: &str, range: Range<u64>) -> Result<Vec<u8>> {
         let mut call = Call::new(self, path)?;
         let length = range.end.saturating_sub(range.start) as usize;
+        let key = call.location.key;
+        while call.location.service == Service::Local {
+            if let Some(bytes) = call.attempt(|_| local::read(key, range.clone())).await? {
+                self.stats.record_remote_bytes(length);
+                return Ok(bytes);
+            }
+        }
         let (mut bytes, mut progress) = (Vec::new(), 0);
         bytes.try_reserve_exact(length).map_err(Error::internal)?;
         while bytes.len() < length {
@@ -100,8 +112,7 @@ impl Storage {
                 call.restart_patience();
             }
             let rest = range.start + bytes.len() as u64..range.end;
-            let (key, bytes) = (call.location.key, &mut bytes);
-            call.attempt(|operator| download(operator, key, rest, bytes))
+            call.attempt(|operator| download(operator, key, rest, &mut bytes))
                 .await?;
         }
         self.stats.record_remote_bytes(length);

@@ -1,5 +1,7 @@
 //! Table schemas, and how the columns of one schema version feed the columns of a scan.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use super::types::{ColumnType, NamedType};
@@ -29,6 +31,8 @@ pub(crate) struct Layout {
     pub stored: Vec<(ColumnType, Option<usize>)>,
     /// Positions in the scan of the columns that were added later, and so are null.
     pub missing: Vec<usize>,
+    /// The scan's columns, whose rows may leave stored fields out.
+    pub wanted: Arc<[NamedType]>,
 }
 
 impl Schema {
@@ -60,7 +64,7 @@ impl Schema {
             let found = self.columns.iter().position(|it| it.name == column.name);
             let position = found.ok_or_else(|| mismatch(column, "does not exist".into()))?;
             let actual = &self.columns[position].column_type;
-            if *actual != column.column_type {
+            if !actual.includes(&column.column_type) {
                 let planned = &column.column_type;
                 return Err(mismatch(column, format!("is {actual}, not {planned}")));
             }
@@ -77,7 +81,9 @@ impl Schema {
         let mut stored = Vec::with_capacity(self.columns.len());
         for (position, column) in self.columns.iter().enumerate() {
             let target = ids.iter().position(|id| Some(*id) == self.id_at(position));
-            if target.is_some_and(|target| columns[target].column_type != column.column_type) {
+            if target
+                .is_some_and(|target| !column.column_type.includes(&columns[target].column_type))
+            {
                 return Err(Error::new(
                     ErrorKind::SchemaMismatch,
                     format!("column `{}` has changed its type", column.name),
@@ -88,17 +94,37 @@ impl Schema {
         let missing = (0..ids.len())
             .filter(|target| stored.iter().all(|(_, fed)| *fed != Some(*target)))
             .collect();
-        Ok(Layout { stored, missing })
+        Ok(Layout {
+            stored,
+            missing,
+            wanted: columns.into(),
+        })
     }
 }
 
 impl Layout {
+    /// For rows stored with `columns`, which the scan's columns match by name.
+    pub fn of(columns: &[NamedType], wanted: &[NamedType]) -> Self {
+        let target = |name: &str| wanted.iter().position(|it| it.name == name);
+        let is_stored = |name: &str| columns.iter().any(|it| it.name == name);
+        Self {
+            stored: columns
+                .iter()
+                .map(|it| (it.column_type.clone(), target(&it.name)))
+                .collect(),
+            missing: (0..wanted.len())
+                .filter(|at| !is_stored(&wanted[*at].name))
+                .collect(),
+            wanted: wanted.into(),
+        }
+    }
+
     /// The layout of batches from which a server has removed all columns but those at `positions`.
     pub fn projected(&self, positions: &[usize]) -> Self {
         let kept = positions.iter().filter_map(|it| self.stored.get(*it));
         Self {
             stored: kept.cloned().collect(),
-            missing: self.missing.clone(),
+            ..self.clone()
         }
     }
 }

@@ -75,6 +75,20 @@ impl ColumnType {
             }
     }
 
+    /// Whether `part` is this type, less perhaps some fields of a `ROW` and of rows directly in it.
+    pub(crate) fn includes(&self, part: &Self) -> bool {
+        let (Self::Row(fields), Self::Row(wanted)) = (self, part) else {
+            return self == part;
+        };
+        let is_included = |(field, at): (&NamedType, Option<usize>)| {
+            at.is_some_and(|at| field.column_type.includes(&wanted[at].column_type))
+        };
+        places_among(fields, wanted)
+            .filter(|it| is_included(*it))
+            .count()
+            == wanted.len()
+    }
+
     pub(crate) fn timestamp_precision(&self) -> Option<u8> {
         match self {
             Self::Timestamp(precision) | Self::TimestampLtz(precision) => Some(*precision),
@@ -133,6 +147,21 @@ impl fmt::Display for ColumnType {
             named_alike => f.write_str(&format!("{named_alike:?}").to_uppercase()),
         }
     }
+}
+
+/// Each of a row's `fields`, and its position among those `wanted`, which are in the same order.
+pub(crate) fn places_among<'a>(
+    fields: &'a [NamedType],
+    wanted: &[NamedType],
+) -> impl Iterator<Item = (&'a NamedType, Option<usize>)> {
+    let mut rest = wanted.iter().enumerate().peekable();
+    fields.iter().map(move |field| {
+        (
+            field,
+            rest.next_if(|(_, it)| it.name == field.name)
+                .map(|(at, _)| at),
+        )
+    })
 }
 
 pub(crate) fn arrow_fields(columns: &[NamedType]) -> Fields {

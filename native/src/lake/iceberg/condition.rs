@@ -9,7 +9,11 @@ pub(super) struct Conditions<'a>(pub &'a Schema);
 
 impl Conditions<'_> {
     fn type_of(&self, column: &str) -> Option<&PrimitiveType> {
-        self.0.as_struct().field_by_name(column)?.field_type.as_primitive_type()
+        self.0
+            .as_struct()
+            .field_by_name(column)?
+            .field_type
+            .as_primitive_type()
     }
 
     fn datum(&self, column: &str, literal: &Literal) -> Option<Datum> {
@@ -23,8 +27,12 @@ impl Conditions<'_> {
             (PrimitiveType::Long, Literal::Integer(it)) => Datum::long(*it),
             (PrimitiveType::Date, Literal::Integer(it)) => Datum::date((*it).try_into().ok()?),
             (PrimitiveType::String, Literal::Bytes(it)) => Datum::string(str::from_utf8(it).ok()?),
-            (PrimitiveType::Timestamp, &Literal::Timestamp { millis, nanos }) => Datum::timestamp_micros(micros(millis, nanos)?),
-            (PrimitiveType::Timestamptz, &Literal::Timestamp { millis, nanos }) => Datum::timestamptz_micros(micros(millis, nanos)?),
+            (PrimitiveType::Timestamp, &Literal::Timestamp { millis, nanos }) => {
+                Datum::timestamp_micros(micros(millis, nanos)?)
+            }
+            (PrimitiveType::Timestamptz, &Literal::Timestamp { millis, nanos }) => {
+                Datum::timestamptz_micros(micros(millis, nanos)?)
+            }
             _ => return None,
         })
     }
@@ -42,7 +50,11 @@ impl Dialect for Conditions<'_> {
     }
 
     fn is_null(&self, column: &str, wanted: bool) -> Option<Predicate> {
-        let build = if wanted { Reference::is_null } else { Reference::is_not_null };
+        let build = if wanted {
+            Reference::is_null
+        } else {
+            Reference::is_not_null
+        };
         self.type_of(column).map(|_| build(Reference::new(column)))
     }
 

@@ -30,8 +30,14 @@ impl<'a> EqualityDeletes<'a> {
     /// Holds exactly the equality deletes among `files`. Newer data files come first in a plan,
     /// so the files loaded so far usually stay.
     pub async fn load(&mut self, tasks: &Tasks, files: &'a [IcebergDeletes]) -> Result<()> {
-        let files: Vec<_> = files.iter().filter(|it| !it.equality_ids.is_empty()).collect();
-        if !self.loaded.is_subset(&files.iter().map(|it| it.file.path.as_str()).collect()) {
+        let files: Vec<_> = files
+            .iter()
+            .filter(|it| !it.equality_ids.is_empty())
+            .collect();
+        if !self
+            .loaded
+            .is_subset(&files.iter().map(|it| it.file.path.as_str()).collect())
+        {
             *self = Self::default();
         }
         for file in files {
@@ -39,7 +45,10 @@ impl<'a> EqualityDeletes<'a> {
                 continue;
             }
             let deleted = Deleted::new(tasks, &file.equality_ids)?;
-            let deleted = self.by_field_ids.entry(&file.equality_ids).or_insert(deleted);
+            let deleted = self
+                .by_field_ids
+                .entry(&file.equality_ids)
+                .or_insert(deleted);
             let mut rows = tasks.read_deleted(file)?;
             while let Some(batch) = rows.try_next().await? {
                 let keys = deleted.keys_in(&batch)?;
@@ -53,16 +62,20 @@ impl<'a> EqualityDeletes<'a> {
     }
 
     pub fn apply(&self, batch: RecordBatch) -> Result<RecordBatch> {
-        self.by_field_ids.values().try_fold(batch, |batch, deleted| {
-            let kept = !&deleted.keys.find(&deleted.keys_in(&batch)?);
-            filter_record_batch(&batch, &BooleanArray::new(kept, None)).map_err(Error::internal)
-        })
+        self.by_field_ids
+            .values()
+            .try_fold(batch, |batch, deleted| {
+                let kept = !&deleted.keys.find(&deleted.keys_in(&batch)?);
+                filter_record_batch(&batch, &BooleanArray::new(kept, None)).map_err(Error::internal)
+            })
     }
 }
 
 impl Deleted {
     fn new(tasks: &Tasks, field_ids: &[i32]) -> Result<Self> {
-        let fields = field_ids.iter().map(|id| tasks.schema.as_struct().field_by_id(*id));
+        let fields = field_ids
+            .iter()
+            .map(|id| tasks.schema.as_struct().field_by_id(*id));
         let fields = fields.map(|field| field.filter(|it| it.field_type.is_primitive()));
         let fields: Vec<_> = fields
             .collect::<Option<_>>()
@@ -80,14 +93,20 @@ impl Deleted {
             plain(column.ok_or_else(|| Error::internal(format!("column `{name}` was not read")))?)
         });
         let columns = columns.collect::<Result<Vec<_>>>()?;
-        Ok(if self.may_be_null { Keys::of_nullable(&columns) } else { Keys::of(&columns) })
+        Ok(if self.may_be_null {
+            Keys::of_nullable(&columns)
+        } else {
+            Keys::of(&columns)
+        })
     }
 }
 
 /// In one of the Arrow types that keys are made from.
 fn plain(column: &ArrayRef) -> Result<ArrayRef> {
     match column.data_type() {
-        DataType::RunEndEncoded(_, values) => plain(&cast(column, values.data_type()).map_err(Error::unsupported)?),
+        DataType::RunEndEncoded(_, values) => {
+            plain(&cast(column, values.data_type()).map_err(Error::unsupported)?)
+        }
         fixed if fixed.is_primitive() || *fixed == DataType::Boolean => Ok(column.clone()),
         _ => cast(column, &DataType::Binary).map_err(Error::unsupported),
     }

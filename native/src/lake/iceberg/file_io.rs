@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::BoxStream;
 use iceberg::io::{
-    FileIO, FileIOBuilder, FileMetadata, FileRead, FileWrite, InputFile, OutputFile, Storage, StorageConfig,
-    StorageFactory,
+    FileIO, FileIOBuilder, FileMetadata, FileRead, FileWrite, InputFile, OutputFile, Storage,
+    StorageConfig, StorageFactory,
 };
 use iceberg::{Error, ErrorKind, Result};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -16,7 +16,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::lake::files::Files;
 
 pub(super) fn file_io(files: &Files) -> FileIO {
-    FileIOBuilder::new(Arc::new(FlussStorage { files: files.clone() })).build()
+    FileIOBuilder::new(Arc::new(FlussStorage {
+        files: files.clone(),
+    }))
+    .build()
 }
 
 /// The crate wants its storage to be serializable, though nothing here serializes it.
@@ -28,7 +31,9 @@ struct FlussStorage {
 
 impl<'de> Deserialize<'de> for FlussStorage {
     fn deserialize<D: Deserializer<'de>>(_: D) -> std::result::Result<Self, D::Error> {
-        Err(serde::de::Error::custom("open connections cannot be restored"))
+        Err(serde::de::Error::custom(
+            "open connections cannot be restored",
+        ))
     }
 }
 
@@ -47,7 +52,9 @@ impl Storage for FlussStorage {
     }
 
     async fn metadata(&self, path: &str) -> Result<FileMetadata> {
-        Ok(FileMetadata { size: self.files.size(path).await.map_err(failed)? })
+        Ok(FileMetadata {
+            size: self.files.size(path).await.map_err(failed)?,
+        })
     }
 
     async fn read(&self, path: &str) -> Result<Bytes> {
@@ -55,7 +62,10 @@ impl Storage for FlussStorage {
     }
 
     async fn reader(&self, path: &str) -> Result<Box<dyn FileRead>> {
-        Ok(Box::new(File { files: self.files.clone(), path: path.into() }))
+        Ok(Box::new(File {
+            files: self.files.clone(),
+            path: path.into(),
+        }))
     }
 
     fn new_input(&self, path: &str) -> Result<InputFile> {
@@ -104,5 +114,8 @@ fn failed(error: crate::Error) -> Error {
 }
 
 fn refused<T>() -> Result<T> {
-    Err(Error::new(ErrorKind::FeatureUnsupported, "the lake's files can only be read"))
+    Err(Error::new(
+        ErrorKind::FeatureUnsupported,
+        "the lake's files can only be read",
+    ))
 }

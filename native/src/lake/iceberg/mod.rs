@@ -10,23 +10,46 @@ use std::sync::Arc;
 use arrow::array::RecordBatch;
 use futures::{StreamExt, TryStreamExt};
 use iceberg::expr::{Bind, BoundPredicate};
-use iceberg::spec::Schema;
+use iceberg::spec::{NestedField, Schema, StructType, Type};
 
 use self::condition::Conditions;
 use self::equality::EqualityDeletes;
 use self::tasks::Tasks;
-use super::request::{LakeRows, Request, batch_rows};
+use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};
 use crate::spec::IcebergFile;
+use crate::table::types::NamedType;
 
-pub(super) fn open<'a>(request: &'a Request<'a>, schema: &str, files: &'a [IcebergFile]) -> Result<LakeRows<'a>> {
-    let schema: Arc<Schema> = crate::json::parse(schema.as_bytes())
-        .map_err(|error| Error::unsupported(format!("Iceberg's schema is not understood: {error}")))?;
+pub(super) fn open<'a>(
+    request: &'a Request<'a>,
+    schema: &str,
+    files: &'a [IcebergFile],
+) -> Result<LakeRows<'a>> {
+    let schema: Schema = crate::json::parse(schema.as_bytes()).map_err(|error| {
+        Error::unsupported(format!("Iceberg's schema is not understood: {error}"))
+    })?;
+    let fields = schema
+        .as_struct()
+        .fields()
+        .iter()
+        .map(|it| pruned(it, &request.table.columns));
+    let schema = Arc::new(
+        Schema::builder()
+            .with_fields(fields)
+            .build()
+            .map_err(Error::unsupported)?,
+    );
     files.iter().try_for_each(tasks::admit)?;
     let fields = schema.as_struct().fields();
     let names: Vec<_> = fields.iter().map(|it| it.name.as_str()).collect();
-    let field_ids = request.positions_in(&names)?.into_iter().map(|it| fields[it].id).collect();
-    let condition = request.filter.and_then(|it| it.implied(&Conditions(&schema)));
+    let field_ids = request
+        .positions_in(&names)?
+        .into_iter()
+        .map(|it| fields[it].id)
+        .collect();
+    let condition = request
+        .filter
+        .and_then(|it| it.implied(&Conditions(&schema)));
     let rows = batch_rows(files.iter().map(|it| (it.file.size, it.file.rows)));
     let reader = FileByFile {
         condition: condition.and_then(|it| it.bind(schema.clone(), true).ok()),
@@ -36,8 +59,27 @@ pub(super) fn open<'a>(request: &'a Request<'a>, schema: &str, files: &'a [Icebe
         rows: futures::stream::empty().boxed(),
         deletes: EqualityDeletes::default(),
     };
-    let next = |mut reader: FileByFile<'a>| async move { Ok(reader.next().await?.map(|batch| (batch, reader))) };
+    let next = |mut reader: FileByFile<'a>| async move {
+        Ok(reader.next().await?.map(|batch| (batch, reader)))
+    };
     Ok(futures::stream::try_unfold(reader, next).boxed())
+}
+
+/// `field`, less the fields inside it that its namesake among `wanted` leaves out.
+fn pruned(field: &Arc<NestedField>, wanted: &[NamedType]) -> Arc<NestedField> {
+    let (Type::Struct(row), Some(wanted)) = (&*field.field_type, fields_of(wanted, &field.name))
+    else {
+        return field.clone();
+    };
+    let kept = row
+        .fields()
+        .iter()
+        .filter(|it| wanted.iter().any(|wanted| wanted.name == it.name));
+    let row = StructType::new(kept.map(|it| pruned(it, wanted)).collect());
+    Arc::new(NestedField {
+        field_type: Box::new(Type::Struct(row)),
+        ..NestedField::clone(field)
+    })
 }
 
 struct FileByFile<'a> {
@@ -68,7 +110,9 @@ impl FileByFile<'_> {
                     field_ids.push(*id);
                 }
             }
-            self.rows = self.tasks.read_data(file, field_ids, self.condition.clone())?;
+            self.rows = self
+                .tasks
+                .read_data(file, field_ids, self.condition.clone())?;
         }
     }
 }

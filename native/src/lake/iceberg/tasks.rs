@@ -7,7 +7,9 @@ use iceberg::Runtime;
 use iceberg::arrow::{ArrowReader, ArrowReaderBuilder};
 use iceberg::expr::BoundPredicate;
 use iceberg::scan::{FileScanTask, FileScanTaskDeleteFile};
-use iceberg::spec::{DataContentType, DataFileFormat, Literal, PartitionSpec, Schema, Struct, Type};
+use iceberg::spec::{
+    DataContentType, DataFileFormat, Literal, PartitionSpec, Schema, Struct, Type,
+};
 
 use super::file_io::file_io;
 use crate::error::{Error, Result};
@@ -16,11 +18,18 @@ use crate::lake::request::LakeRows;
 use crate::spec::{IcebergDeletes, IcebergFile, StoredFile};
 
 pub(super) fn admit(data: &IcebergFile) -> Result<()> {
-    let deletes = data.deletes.iter().filter(|it| it.vector.is_none()).map(|it| &it.file);
-    match deletes.chain([&data.file]).find(|it| !it.format.eq_ignore_ascii_case("parquet")) {
-        Some(StoredFile { format, .. }) => {
-            Err(Error::unsupported(format!("Iceberg's file format `{format}` is not read natively")))
-        }
+    let deletes = data
+        .deletes
+        .iter()
+        .filter(|it| it.vector.is_none())
+        .map(|it| &it.file);
+    match deletes
+        .chain([&data.file])
+        .find(|it| !it.format.eq_ignore_ascii_case("parquet"))
+    {
+        Some(StoredFile { format, .. }) => Err(Error::unsupported(format!(
+            "Iceberg's file format `{format}` is not read natively"
+        ))),
         None => Ok(()),
     }
 }
@@ -35,8 +44,14 @@ pub(super) struct Tasks {
 impl Tasks {
     pub fn new(files: &Files, schema: Arc<Schema>, batch_rows: usize) -> Self {
         let builder = ArrowReaderBuilder::new(file_io(files), Runtime::current());
-        let builder = builder.with_data_file_concurrency_limit(1).with_batch_size(batch_rows);
-        Self { schema, files: files.clone(), reader: builder.build() }
+        let builder = builder
+            .with_data_file_concurrency_limit(1)
+            .with_batch_size(batch_rows);
+        Self {
+            schema,
+            files: files.clone(),
+            reader: builder.build(),
+        }
     }
 
     /// Applies position deletes and deletion vectors, and leaves equality deletes to the caller.
@@ -47,7 +62,10 @@ impl Tasks {
         condition: Option<BoundPredicate>,
     ) -> Result<LakeRows<'static>> {
         let by_position = data.deletes.iter().filter(|it| it.equality_ids.is_empty());
-        let partition = data.partition.as_ref().map(|(spec, values)| self.partition(spec, values));
+        let partition = data
+            .partition
+            .as_ref()
+            .map(|(spec, values)| self.partition(spec, values));
         let (spec, values) = partition.transpose()?.unzip();
         let task = FileScanTask::builder()
             .with_data_file_path(data.file.path.clone())
@@ -64,7 +82,12 @@ impl Tasks {
             .with_case_sensitive(true)
             .build();
         let tasks = futures::stream::iter([Ok(task.map_err(Error::unsupported)?)]).boxed();
-        let rows = self.reader.clone().read(tasks).map_err(Error::unsupported)?.stream();
+        let rows = self
+            .reader
+            .clone()
+            .read(tasks)
+            .map_err(Error::unsupported)?
+            .stream();
         let files = self.files.clone();
         Ok(rows.map_err(move |error| files.explain(error)).boxed())
     }
@@ -84,7 +107,10 @@ impl Tasks {
     /// A file need not store the columns that its partition gives.
     fn partition(&self, spec: &str, values: &str) -> Result<(Arc<PartitionSpec>, Struct)> {
         let spec: PartitionSpec = serde_json::from_str(spec).map_err(Error::unsupported)?;
-        let of = Type::Struct(spec.partition_type(&self.schema).map_err(Error::unsupported)?);
+        let of = Type::Struct(
+            spec.partition_type(&self.schema)
+                .map_err(Error::unsupported)?,
+        );
         let values = serde_json::from_str(values).map_err(Error::unsupported)?;
         match Literal::try_from_json(values, &of).map_err(Error::unsupported)? {
             Some(Literal::Struct(values)) => Ok((Arc::new(spec), values)),

@@ -12,11 +12,19 @@ pub(super) struct Conditions<'a> {
 
 impl<'a> Conditions<'a> {
     pub fn new(fields: &'a [DataField]) -> Self {
-        Self { fields, builder: PredicateBuilder::new(fields) }
+        Self {
+            fields,
+            builder: PredicateBuilder::new(fields),
+        }
     }
 
     fn type_of(&self, column: &str) -> Option<&DataType> {
-        Some(self.fields.iter().find(|it| it.name() == column)?.data_type())
+        Some(
+            self.fields
+                .iter()
+                .find(|it| it.name() == column)?
+                .data_type(),
+        )
     }
 
     fn datum(&self, column: &str, literal: &Literal) -> Option<Datum> {
@@ -29,15 +37,23 @@ impl<'a> Conditions<'a> {
         Some(match (self.type_of(column)?, literal) {
             (DataType::Boolean(_), Literal::Boolean(it)) => Datum::Bool(*it),
             (DataType::TinyInt(_), Literal::Integer(it)) => Datum::TinyInt((*it).try_into().ok()?),
-            (DataType::SmallInt(_), Literal::Integer(it)) => Datum::SmallInt((*it).try_into().ok()?),
+            (DataType::SmallInt(_), Literal::Integer(it)) => {
+                Datum::SmallInt((*it).try_into().ok()?)
+            }
             (DataType::Int(_), Literal::Integer(it)) => Datum::Int((*it).try_into().ok()?),
             (DataType::BigInt(_), Literal::Integer(it)) => Datum::Long(*it),
             (DataType::Date(_), Literal::Integer(it)) => Datum::Date((*it).try_into().ok()?),
-            (DataType::VarChar(_), Literal::Bytes(it)) => Datum::String(String::from_utf8(it.clone()).ok()?),
-            (DataType::Timestamp(of), &Literal::Timestamp { millis, nanos }) if fits(of.precision(), nanos) => {
+            (DataType::VarChar(_), Literal::Bytes(it)) => {
+                Datum::String(String::from_utf8(it.clone()).ok()?)
+            }
+            (DataType::Timestamp(of), &Literal::Timestamp { millis, nanos })
+                if fits(of.precision(), nanos) =>
+            {
                 Datum::Timestamp { millis, nanos }
             }
-            (DataType::LocalZonedTimestamp(of), &Literal::Timestamp { millis, nanos }) if fits(of.precision(), nanos) => {
+            (DataType::LocalZonedTimestamp(of), &Literal::Timestamp { millis, nanos })
+                if fits(of.precision(), nanos) =>
+            {
                 Datum::LocalZonedTimestamp { millis, nanos }
             }
             _ => return None,

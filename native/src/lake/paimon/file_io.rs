@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use opendal_core::raw::{
-    OpCopier, OpCopy, OpCreateDir, OpList, OpPresign, OpRead, OpRename, OpStat, OpWrite, RpCreateDir,
-    RpPresign, RpRead, RpRename, RpStat, Service, ServiceInfo, oio,
+    OpCopier, OpCopy, OpCreateDir, OpList, OpPresign, OpRead, OpRename, OpStat, OpWrite,
+    RpCreateDir, RpPresign, RpRead, RpRename, RpStat, Service, ServiceInfo, oio,
 };
 use opendal_core::{
-    Buffer, BytesRange, Capability, EntryMode, Error, ErrorKind, Metadata, OperationContext as Context,
-    Operator, Result,
+    Buffer, BytesRange, Capability, EntryMode, Error, ErrorKind, Metadata,
+    OperationContext as Context, Operator, Result,
 };
 use paimon::io::{FileIO, FileIOBuilder, FileIOProvider};
 
@@ -22,8 +22,14 @@ pub(super) fn file_io(files: &Files) -> crate::Result<FileIO> {
 #[async_trait::async_trait]
 impl FileIOProvider for Files {
     async fn create(&self, path: &str) -> paimon::Result<(Operator, String)> {
-        let file = File { files: self.clone(), path: path.into() };
-        Ok((Operator::from_parts(Context::new(), Arc::new(file)), "file".into()))
+        let file = File {
+            files: self.clone(),
+            path: path.into(),
+        };
+        Ok((
+            Operator::from_parts(Context::new(), Arc::new(file)),
+            "file".into(),
+        ))
     }
 }
 
@@ -66,13 +72,22 @@ impl Service for File {
     }
 
     fn capability(&self) -> Capability {
-        Capability { stat: true, read: true, ..Capability::default() }
+        Capability {
+            stat: true,
+            read: true,
+            ..Capability::default()
+        }
     }
 
     async fn stat(&self, _: &Context, _: &str, _: OpStat) -> Result<RpStat> {
         match self.files.find_size(&self.path).await.map_err(failed)? {
-            Some(size) => Ok(RpStat::new(Metadata::new(EntryMode::FILE).with_content_length(size))),
-            None => Err(Error::new(ErrorKind::NotFound, format!("{} does not exist", self.path))),
+            Some(size) => Ok(RpStat::new(
+                Metadata::new(EntryMode::FILE).with_content_length(size),
+            )),
+            None => Err(Error::new(
+                ErrorKind::NotFound,
+                format!("{} does not exist", self.path),
+            )),
         }
     }
 
@@ -114,5 +129,8 @@ fn failed(error: crate::Error) -> Error {
 }
 
 fn refused<T>() -> Result<T> {
-    Err(Error::new(ErrorKind::Unsupported, "the lake's files can only be read"))
+    Err(Error::new(
+        ErrorKind::Unsupported,
+        "the lake's files can only be read",
+    ))
 }

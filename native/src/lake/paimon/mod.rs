@@ -12,43 +12,80 @@ use base64::prelude::BASE64_STANDARD;
 use futures::{StreamExt, TryStreamExt};
 use paimon::DataSplit;
 use paimon::arrow::ReadBudget;
-use paimon::spec::DataField;
+use paimon::spec::{DataField, DataType, RowType};
 
 use self::condition::Conditions;
 pub(super) use self::schemas::Schemas;
-use super::request::{LakeRows, Request, batch_rows};
+use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};
-use crate::table::types::{ColumnType, MICROSECOND_PRECISION};
+use crate::table::types::{ColumnType, MICROSECOND_PRECISION, NamedType};
 
-pub(super) async fn open<'a>(request: &'a Request<'a>, schemas: &Schemas, splits: &[String]) -> Result<LakeRows<'a>> {
-    let splits = splits.iter().map(|it| decode(it)).collect::<Result<Vec<_>>>()?;
+pub(super) async fn open<'a>(
+    request: &'a Request<'a>,
+    schemas: &Schemas,
+    splits: &[String],
+) -> Result<LakeRows<'a>> {
+    let splits = splits
+        .iter()
+        .map(|it| decode(it))
+        .collect::<Result<Vec<_>>>()?;
     let files = || splits.iter().flat_map(DataSplit::data_files);
     files().try_for_each(|file| admit(request, &file.file_name))?;
 
     let rows = batch_rows(files().map(|it| (it.file_size as u64, it.row_count as u64)));
     let options = HashMap::from([("read.batch-size".into(), rows.to_string())]);
-    let table = schemas.table_of(&request.files, &splits).await?.copy_with_options(options);
+    let table = schemas
+        .table_of(&request.files, &splits)
+        .await?
+        .copy_with_options(options);
     let fields = table.schema().fields();
     let names: Vec<_> = fields.iter().map(DataField::name).collect();
-    let read_type = request.positions_in(&names)?.into_iter().map(|it| fields[it].clone());
+    let read_type = request
+        .positions_in(&names)?
+        .into_iter()
+        .map(|it| pruned(&fields[it], &request.table.columns));
 
     let mut builder = table.new_read_builder();
     builder.with_read_type(read_type.collect());
     // By default, eight row groups are in memory at once.
     builder.with_parquet_read_budget(Arc::new(ReadBudget::new(1, 1).map_err(Error::internal)?));
-    if let Some(condition) = request.filter.and_then(|it| it.implied(&Conditions::new(fields))) {
+    if let Some(condition) = request
+        .filter
+        .and_then(|it| it.implied(&Conditions::new(fields)))
+    {
         builder.with_filter(condition);
     }
     let read = builder.new_read().map_err(Error::unsupported)?;
     // Given several splits, the crate would interleave their rows.
-    let streams = splits.chunks(1).map(|split| read.to_arrow(split).map_err(Error::unsupported));
+    let streams = splits
+        .chunks(1)
+        .map(|split| read.to_arrow(split).map_err(Error::unsupported));
     let streams = streams.collect::<Result<Vec<_>>>()?;
     let rows = futures::stream::iter(streams).flatten();
     Ok(rows.map_err(|error| request.files.explain(error)).boxed())
 }
 
+/// `field`, less the fields inside it that its namesake among `wanted` leaves out.
+fn pruned(field: &DataField, wanted: &[NamedType]) -> DataField {
+    let (DataType::Row(row), Some(wanted)) = (field.data_type(), fields_of(wanted, field.name()))
+    else {
+        return field.clone();
+    };
+    let kept = row
+        .fields()
+        .iter()
+        .filter(|it| wanted.iter().any(|wanted| wanted.name == it.name()));
+    let row = RowType::with_nullable(
+        field.data_type().is_nullable(),
+        kept.map(|it| pruned(it, wanted)).collect(),
+    );
+    DataField::new(field.id(), field.name().into(), DataType::Row(row))
+}
+
 fn decode(split: &str) -> Result<DataSplit> {
-    let unknown = |error: &dyn std::fmt::Display| Error::unsupported(format!("Paimon's split is not understood: {error}"));
+    let unknown = |error: &dyn std::fmt::Display| {
+        Error::unsupported(format!("Paimon's split is not understood: {error}"))
+    };
     let bytes = BASE64_STANDARD.decode(split).map_err(|it| unknown(&it))?;
     DataSplit::deserialize(&bytes).map_err(|it| unknown(&it))
 }

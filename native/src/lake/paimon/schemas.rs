@@ -25,7 +25,10 @@ impl Schemas {
             Some(known) => known,
             None => {
                 let folder = find_folder(files, bucket_path, newest).await?;
-                let found = (folder.to_owned(), latest_schema(files, folder, newest).await?);
+                let found = (
+                    folder.to_owned(),
+                    latest_schema(files, folder, newest).await?,
+                );
                 self.0.lock().insert(found).clone()
             }
         };
@@ -35,31 +38,45 @@ impl Schemas {
 
 pub(super) fn table_at(files: &Files, folder: String, schema: TableSchema) -> Result<Table> {
     let name = Identifier::new("fluss", "lake");
-    Table::from_resolved_schema(file_io(files)?, name, folder, schema, "main").map_err(Error::unsupported)
+    Table::from_resolved_schema(file_io(files)?, name, folder, schema, "main")
+        .map_err(Error::unsupported)
 }
 
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     let host = path.find("://").map_or(0, |it| it + "://".len());
-    path.rmatch_indices('/').filter(move |(end, _)| *end > host).map(|(end, _)| &path[..end])
+    path.rmatch_indices('/')
+        .filter(move |(end, _)| *end > host)
+        .map(|(end, _)| &path[..end])
 }
 
 async fn find_folder<'a>(files: &Files, bucket_path: &'a str, schema_id: i64) -> Result<&'a str> {
     let folders: Vec<_> = folders_above(bucket_path).collect();
     for folder in folders {
-        if files.find_size(&schema_path(folder, schema_id)).await?.is_some() {
+        if files
+            .find_size(&schema_path(folder, schema_id))
+            .await?
+            .is_some()
+        {
             return Ok(folder);
         }
     }
-    Err(Error::unsupported(format!("Paimon's catalog keeps no schema file above {bucket_path}")))
+    Err(Error::unsupported(format!(
+        "Paimon's catalog keeps no schema file above {bucket_path}"
+    )))
 }
 
 /// Schema ids have no gaps, so no folder need be listed.
 pub(super) async fn latest_schema(files: &Files, folder: &str, mut id: i64) -> Result<TableSchema> {
-    while files.find_size(&schema_path(folder, id + 1)).await?.is_some() {
+    while files
+        .find_size(&schema_path(folder, id + 1))
+        .await?
+        .is_some()
+    {
         id += 1;
     }
     let path = schema_path(folder, id);
-    crate::json::parse(&files.read_all(&path).await?).map_err(|error| Error::unsupported(error).at(path))
+    crate::json::parse(&files.read_all(&path).await?)
+        .map_err(|error| Error::unsupported(error).at(path))
 }
 
 fn schema_path(folder: &str, id: i64) -> String {

@@ -1,13 +1,11 @@
 package io.flussnative.flink;
 
-import io.flussnative.flink.plan.PlannedScan;
-
-import org.apache.flink.configuration.Configuration;
-
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.plan.NativeSource;
+import io.flussnative.flink.plan.PlannedScan;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.fluss.flink.source.FlussSource;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
@@ -34,11 +32,12 @@ public final class NativeFlussSource {
 
     /**
      * Wraps {@code source}. The {@code scan.native.*} keys of {@code options} take precedence. Pass
-     * the job's configuration for a bounded read of a primary-key table's lake, which is native only
-     * if {@code execution.runtime-mode} says that the job is a batch job.
+     * the job's configuration for a bounded read of a primary-key table's lake, which is native
+     * only if {@code execution.runtime-mode} says that the job is a batch job.
      */
     public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
             FlussSource<T> source, ReadableConfig options) {
-        return NativeSource.forDataStream(source, new PlannedScan(NativeOptions.from(options.toMap()), options));
+        return NativeSource.forDataStream(
+                source, new PlannedScan(NativeOptions.from(options.toMap()), options));
     }
 }

@@ -1,5 +1,7 @@
 package io.flussnative.bench;
 
+import java.util.Optional;
+
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.bench.report.Comparison;
@@ -90,9 +92,13 @@ public final class Bench implements Closeable {
     }
 
     /** Waits for the side's job, and fails unless the right code gave the right result. */
-    public Measurement finish(Side side, Job job, Tally expected) throws IOException {
+    public Measurement finish(Side side, Job job, Optional<Tally> expected) throws IOException {
         Measurement measured = worker(side, job).finish();
-        check(side, measured, job.sourceRows, expected);
+        if (measured.result.rows == 0) {
+            throw new IllegalStateException("The " + side + " side gave no result");
+        }
+        long sourceRows = job.sourceMayDropRows ? measured.sourceRows : job.sourceRows;
+        check(side, measured, sourceRows, expected.orElse(measured.result));
         return measured;
     }
 
@@ -100,7 +106,7 @@ public final class Bench implements Closeable {
         if (!measured.result.equals(expected)) {
             throw new IllegalStateException(
                     String.format(
-                            "The %s side gave %s, but the rows written call for %s",
+                            "The %s side gave %s, but the rows written, or the first run, call for %s",
                             side, measured.result, expected));
         }
         long nativeRows = side == Side.NATIVE ? sourceRows : 0;
@@ -136,7 +142,9 @@ public final class Bench implements Closeable {
         command.addAll(options.jvmOptions);
         command.replaceAll(word -> word.replace("{side}", side.toString()));
         Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;
-        if (job.needsConnector10) {
+        if (side == Side.PARQUET) {
+            connector = BuildOutput.target("stock/flink-sql-parquet.jar");
+        } else if (job.needsConnector10) {
             connector = BuildOutput.nativeJar("1.0.0");
         }
         command.addAll(List.of("-cp", BuildOutput.classPath(connector)));

@@ -1,5 +1,10 @@
 package io.flussnative.bench;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Report;
@@ -29,7 +34,7 @@ public final class Benchmark implements Callable<Integer> {
     @Parameters(
             paramLabel = "SCENARIO",
             completionCandidates = Names.class,
-            description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
+            description = "Any of ${COMPLETION-CANDIDATES}, or a pattern such as 'q[0-9]+(-reuse)?' (default: all).")
     private List<String> names = new ArrayList<>();
 
     @Mixin private Options options;
@@ -80,20 +85,24 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private List<String> chosen() {
-        for (String name : names) {
-            if (!scenarios.containsKey(name)) {
+        Set<String> chosen = new LinkedHashSet<>();
+        for (String pattern : names.isEmpty() ? List.of(".*") : names) {
+            if (scenarios.keySet().stream().noneMatch(name -> name.matches(pattern))) {
                 throw new IllegalArgumentException(
-                        "No scenario " + name + "; the scenarios are " + scenarios.keySet());
+                        "No scenario " + pattern + "; the scenarios are " + scenarios.keySet());
             }
+            scenarios.keySet().stream().filter(name -> name.matches(pattern)).forEach(chosen::add);
         }
-        return names.isEmpty() ? List.copyOf(scenarios.keySet()) : names;
+        return List.copyOf(chosen);
     }
 
     private void measure(Bench bench, List<String> chosen) throws Exception {
         Report report = new Report(SetUp.describe(options));
+        Instant start = Instant.now();
         for (int i = 0; i < chosen.size(); i++) {
             String name = chosen.get(i);
-            System.out.printf("%nScenario %d of %d: %s%n", i + 1, chosen.size(), name);
+            Duration left = Duration.between(start, Instant.now()).multipliedBy(chosen.size() - i).dividedBy(Math.max(1, i));
+            System.out.printf("%nScenario %d of %d: %s%s%n", i + 1, chosen.size(), name, i == 0 ? "" : ", about " + (left.toMinutes() + 1) + " min left");
             Comparison result = new Comparison(name);
             scenarios.get(name).load(bench);
             scenarios.get(name).measure(bench, result);
@@ -102,7 +111,7 @@ public final class Benchmark implements Callable<Integer> {
             report.write(options.out);
         }
         System.out.println(report.markdown());
-        System.out.println("results.md, results.json and each side's log are in " + options.out);
+        System.out.println("results.md, results.json, results.svg and each side's log are in " + options.out);
     }
 
     private static final class Names implements Iterable<String> {

@@ -41,6 +41,10 @@ public final class BuildOutput {
         for (Warehouse.Format format : Warehouse.Format.values()) {
             Warehouse.jars(format).forEach(jar -> entries.add(jar.toString()));
         }
+        // It has the ZSTD library that Parquet needs.
+        if (connector.endsWith("flink-sql-parquet.jar")) {
+            entries.add(stockJar().toString());
+        }
         return String.join(File.pathSeparator, entries);
     }
 

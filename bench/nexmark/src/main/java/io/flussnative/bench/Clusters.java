@@ -1,5 +1,8 @@
 package io.flussnative.bench;
 
+import java.time.Instant;
+import java.util.Objects;
+
 import java.util.function.BooleanSupplier;
 import java.time.Duration;
 import io.flussnative.cluster.TieringService;
@@ -69,6 +72,18 @@ public final class Clusters implements Closeable {
                 .runUntil(TIERING_DEADLINE, isDone);
     }
 
+    /** Returns once bucket 0 of the dataset has only its newest segment left on the server. */
+    public void awaitRemoteLog(Dataset dataset) throws InterruptedException {
+        System.out.println("Waiting for the log to move to S3");
+        Instant deadline = Instant.now().plus(TIERING_DEADLINE);
+        while (cluster(dataset.home()).localSegments(Dataset.DATABASE, dataset.table()).size() > 1) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new IllegalStateException("The log of " + dataset.table() + " was not tiered");
+            }
+            Thread.sleep(200);
+        }
+    }
+
     /** Of each cluster that is in use. */
     Map<Dataset.Home, String> bootstrapServers() {
         Map<Dataset.Home, String> servers = new EnumMap<>(Dataset.Home.class);
@@ -102,10 +117,11 @@ public final class Clusters implements Closeable {
                         .jvmOption("-Xms1g")
                         .jvmOption("-Xmx2g")
                         .config("log.replica.high-watermark.checkpoint-interval", "1s");
-        if (home == Dataset.Home.REMOTE_LOG) {
-            s3 = S3Server.start();
+        if (home == Dataset.Home.REMOTE_LOG || home == Dataset.Home.SHORT_REMOTE_SEGMENTS) {
+            s3 = Objects.requireNonNullElseGet(s3, S3Server::start);
             builder.remoteDataOn(s3)
-                    .config("log.segment.file-size", SEGMENT_BYTES + "b")
+                    .config("remote.data.dir", "s3://" + S3Server.BUCKET + "/" + home)
+                    .config("log.segment.file-size", home == Dataset.Home.REMOTE_LOG ? SEGMENT_BYTES + "b" : "16mb")
                     .config("remote.log.task-interval-duration", "2s");
         } else if (home == Dataset.Home.KV_SNAPSHOT) {
             builder.config("kv.snapshot.interval", "20s");

@@ -35,7 +35,7 @@ public final class Options {
     @Option(names = "--only", paramLabel = "SIDE", description = "Run only stock, or only native.")
     Side only;
 
-    @Option(names = "--skip-limit", description = "Do not measure the limit.")
+    @Option(names = "--skip-limit", description = "Measure neither the limit nor the Parquet yardstick.")
     public boolean skipLimit;
 
     @Option(names = "--parallelism", description = "Of the job (default: ${DEFAULT-VALUE}).")
@@ -80,7 +80,7 @@ public final class Options {
     private String icebergServers;
 
     @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")
-    Path out = BuildOutput.target("results");
+    public Path out = BuildOutput.target("results");
 
     public List<Side> sides() {
         return only == null ? List.of(Side.STOCK, Side.NATIVE) : List.of(only);
@@ -111,7 +111,7 @@ public final class Options {
         require(runs >= 1, "--runs must be at least 1");
         require(warmUps >= 0, "--warm-ups must not be negative");
         require(parallelism >= 1, "--parallelism must be at least 1");
-        require(only != Side.FREE, "--only takes stock or native");
+        require(only == null || only == Side.STOCK || only == Side.NATIVE, "--only takes stock or native");
     }
 
     private static void require(boolean holds, String rule) {

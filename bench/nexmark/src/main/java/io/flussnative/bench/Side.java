@@ -7,7 +7,9 @@ public enum Side {
     STOCK,
     NATIVE,
     /** A source that costs nothing, for the limit. */
-    FREE;
+    FREE,
+    /** Flink's file connector, on the Parquet files of a lake. */
+    PARQUET;
 
     @Override
     public String toString() {

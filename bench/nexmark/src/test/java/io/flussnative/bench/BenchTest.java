@@ -24,7 +24,7 @@ class BenchTest {
     @CsvSource({"2, 42", "4, 42", "3, 43"})
     void refusesAnotherResult(long rows, long checksum) {
         assertThatThrownBy(() -> check(Side.STOCK, measured(0, 0, tally(rows, checksum))))
-                .hasMessageContaining("the rows written call for 3 rows");
+                .hasMessageContaining("call for 3 rows");
     }
 
     @ParameterizedTest

@@ -102,7 +102,8 @@ public final class ClusterBuilder {
     /** Lets tables be tiered, by a {@link TieringService}. */
     public ClusterBuilder lake(Warehouse warehouse) {
         this.warehouse = warehouse;
-        return plugin(warehouse.format.toString(), Warehouse.jars(warehouse.format).toArray(Path[]::new));
+        return plugin(
+                warehouse.format.toString(), Warehouse.jars(warehouse.format).toArray(Path[]::new));
     }
 
     /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */

@@ -1,19 +1,18 @@
 package io.flussnative.cluster;
 
-import java.util.stream.Stream;
-
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
+import io.flussnative.cluster.child.ServerMain;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.flussnative.cluster.child.ServerMain;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Fluss's tiering job on a Flink of its own, in a child process that runs only when asked to. */
 public final class TieringService implements AutoCloseable {
@@ -30,18 +29,26 @@ public final class TieringService implements AutoCloseable {
     public TieringService(FlussCluster cluster, Warehouse warehouse, String... jvmOptions) {
         try {
             List<Path> jars = new ArrayList<>();
-            for (String jar : Files.readString(ServerJars.bundled("tiering.classpath")).strip().split(File.pathSeparator)) {
+            for (String jar :
+                    Files.readString(ServerJars.bundled("tiering.classpath"))
+                            .strip()
+                            .split(File.pathSeparator)) {
                 jars.add(Path.of(jar));
             }
             jars.addAll(Warehouse.jars(warehouse.format));
-            List<String> command = ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());
+            List<String> command =
+                    ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());
             command.addAll(List.of(MAIN, cluster.bootstrapServers(), warehouse.format.toString()));
             warehouse.options.forEach((name, value) -> command.addAll(List.of(name, value)));
             // When a process group with a stopped member loses its parent, all of it is hung up.
-            Stream.of("/usr/bin/setsid", "/bin/setsid").filter(it -> Files.isExecutable(Path.of(it))).findFirst().ifPresent(it -> command.add(0, it));
+            Stream.of("/usr/bin/setsid", "/bin/setsid")
+                    .filter(it -> Files.isExecutable(Path.of(it)))
+                    .findFirst()
+                    .ifPresent(it -> command.add(0, it));
             job = new ChildProcess(cluster.directory().resolve("tiering"), command, Map.of());
             job.start();
-            signaller = new ProcessBuilder("sh", "-c", SIGNALLER, String.valueOf(job.pid())).start();
+            signaller =
+                    new ProcessBuilder("sh", "-c", SIGNALLER, String.valueOf(job.pid())).start();
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot start the tiering service", e);
         }

@@ -1,12 +1,12 @@
 package io.flussnative.cluster;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Where a cluster's lake is, and in which format. */
 public final class Warehouse {
@@ -30,7 +30,10 @@ public final class Warehouse {
 
     private Warehouse(Format format) {
         this.format = format;
-        options.putAll(format == Format.PAIMON ? Map.of("metastore", "filesystem") : Map.of("type", "hadoop"));
+        options.putAll(
+                format == Format.PAIMON
+                        ? Map.of("metastore", "filesystem")
+                        : Map.of("type", "hadoop"));
     }
 
     /** In the folder of the cluster that it is given to. */
@@ -42,15 +45,22 @@ public final class Warehouse {
     public static Warehouse on(S3Server s3, Format format) {
         boolean isPaimon = format == Format.PAIMON;
         Warehouse warehouse = new Warehouse(format);
-        warehouse.options.put("warehouse", (isPaimon ? "s3://" : "s3a://") + S3Server.BUCKET + "/" + format);
+        warehouse.options.put(
+                "warehouse", (isPaimon ? "s3://" : "s3a://") + S3Server.BUCKET + "/" + format);
         String prefix = isPaimon ? "s3." : "iceberg.hadoop.fs.s3a.";
         Map.of(
-                        "endpoint", s3.endpoint(),
-                        "endpoint.region", S3Server.REGION,
-                        "path.style.access", "true",
-                        "access.key", S3Server.ACCESS_KEY,
-                        "secret.key", S3Server.SECRET_KEY,
-                        "aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
+                        "endpoint",
+                        s3.endpoint(),
+                        "endpoint.region",
+                        S3Server.REGION,
+                        "path.style.access",
+                        "true",
+                        "access.key",
+                        S3Server.ACCESS_KEY,
+                        "secret.key",
+                        S3Server.SECRET_KEY,
+                        "aws.credentials.provider",
+                        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
                 .forEach((name, value) -> warehouse.options.put(prefix + name, value));
         warehouse.readerOptions.put(prefix + "endpoint", s3.proxyEndpoint());
         return warehouse;
@@ -70,16 +80,26 @@ public final class Warehouse {
     /** What a reader's Fluss catalog needs, since the servers hand out no secrets. */
     public Map<String, String> catalogOptions() {
         Map<String, String> prefixed = new TreeMap<>();
-        options.forEach((name, value) -> prefixed.put(format + "." + name, readerOptions.getOrDefault(name, value)));
+        options.forEach(
+                (name, value) ->
+                        prefixed.put(format + "." + name, readerOptions.getOrDefault(name, value)));
         return prefixed;
     }
 
     /** Fluss's plugin for the format, and all that it needs. */
     public static List<Path> jars(Format format) {
-        List<String> names = new ArrayList<>(List.of("fluss-lake-" + format, "fluss-fs-s3", "hadoop-hdfs-client", "hadoop-mapreduce-client-core"));
+        List<String> names =
+                new ArrayList<>(
+                        List.of(
+                                "fluss-lake-" + format,
+                                "fluss-fs-s3",
+                                "hadoop-hdfs-client",
+                                "hadoop-mapreduce-client-core"));
         if (format == Format.PAIMON) {
             names.addAll(List.of("paimon-bundle", "paimon-s3"));
         }
-        return names.stream().map(name -> ServerJars.bundled(name + ".jar")).collect(Collectors.toList());
+        return names.stream()
+                .map(name -> ServerJars.bundled(name + ".jar"))
+                .collect(Collectors.toList());
     }
 }

@@ -1,12 +1,11 @@
 package io.flussnative.flink.adapter;
 
-import java.util.function.LongSupplier;
-import org.apache.fluss.client.metrics.ScannerMetricGroup;
-
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Fallback;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.apache.flink.annotation.Internal;
+import org.apache.fluss.client.metrics.ScannerMetricGroup;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.flink.source.FlinkSource;
 import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;

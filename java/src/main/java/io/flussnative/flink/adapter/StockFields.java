@@ -1,9 +1,8 @@
 package io.flussnative.flink.adapter;
 
-import org.apache.flink.annotation.Internal;
-
 import io.flussnative.flink.options.Fallback;
 import java.lang.reflect.Field;
+import org.apache.flink.annotation.Internal;
 import org.apache.fluss.flink.source.FlinkSource;
 
 /** Reads the private fields of stock's sources and splits. Nothing else reflects on stock. */
@@ -14,7 +13,8 @@ public final class StockFields {
     @SuppressWarnings("unchecked")
     public static <V> V read(Object owner, String name, Class<? super V> type) throws Fallback {
         try {
-            Class<?> declaring = owner instanceof FlinkSource ? FlinkSource.class : owner.getClass();
+            Class<?> declaring =
+                    owner instanceof FlinkSource ? FlinkSource.class : owner.getClass();
             Field field = declaring.getDeclaredField(name);
             field.setAccessible(true);
             return (V) type.cast(field.get(owner));

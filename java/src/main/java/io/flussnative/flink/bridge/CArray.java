@@ -68,6 +68,10 @@ public final class CArray {
         return buffer(2, 0, offsetsInPlace().getInt(4 * length));
     }
 
+    int childCount() {
+        return (int) field(CHILD_COUNT);
+    }
+
     /** The same range of one field of a struct. */
     public CArray child(int position) {
         return new CArray(loan, pointer(CHILDREN, CHILD_COUNT, position), start, length);

@@ -1,18 +1,20 @@
 package io.flussnative.flink.bridge;
 
-import io.flussnative.flink.lake.LakeScan;
-import org.apache.fluss.flink.source.split.SourceSplitBase;
-
 import io.flussnative.flink.adapter.StockScan;
+import io.flussnative.flink.filter.Condition;
+import io.flussnative.flink.lake.LakeScan;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.options.RemoteLogOptions;
 import io.flussnative.flink.options.SaslLogin;
 import io.flussnative.flink.options.StorageSettings;
+import io.flussnative.flink.plan.PlannedScan;
+import io.flussnative.flink.row.FieldPaths;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.annotation.Nullable;
@@ -22,6 +24,7 @@ import org.apache.fluss.config.ConfigOptions;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
 import org.apache.fluss.flink.source.split.LogSplit;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
@@ -38,7 +41,9 @@ public final class Descriptors {
     private Descriptors() {}
 
     /** The result holds credentials, and must not be logged or stored. */
-    public static byte[] scan(StockScan<?> scan, NativeOptions options, LakeScan lake) throws Fallback {
+    public static byte[] scan(
+            StockScan<?> scan, NativeOptions options, PlannedScan plan, LakeScan lake)
+            throws Fallback {
         Optional<SaslLogin> login = SaslLogin.of(scan.config);
         Optional<Integer> readPreference = ClientOptionGate.readPreference(scan.config);
         return descriptor(
@@ -47,7 +52,7 @@ public final class Descriptors {
                     json.writeStringField("database", scan.table.getDatabaseName());
                     json.writeStringField("name", scan.table.getTableName());
                     json.writeEndObject();
-                    writeColumns(json, scan.rowType);
+                    writeOutput(json, scan.rowType, plan);
                     writeBytes(json, "batch_filter", scan.version.batchFilter().orElse(null));
                     json.writeNumberField("memory", options.memoryBytes());
                     json.writeObjectFieldStart("tail");
@@ -77,7 +82,8 @@ public final class Descriptors {
     }
 
     /** With a {@code tailEnd}, the log up to that offset is merged into the snapshot. */
-    public static byte[] snapshotSplit(HybridSnapshotLogSplit split, Optional<Long> tailEnd) throws Fallback {
+    public static byte[] snapshotSplit(HybridSnapshotLogSplit split, Optional<Long> tailEnd)
+            throws Fallback {
         return split(
                 "snapshot",
                 split,
@@ -101,19 +107,43 @@ public final class Descriptors {
                 });
     }
 
-    public static void writeRange(JsonGenerator json, String name, long start, long end) throws IOException {
+    public static void writeRange(JsonGenerator json, String name, long start, long end)
+            throws IOException {
         json.writeObjectFieldStart(name);
         json.writeNumberField("start", start);
         json.writeNumberField("end", end);
         json.writeEndObject();
     }
 
-    public static void writeMap(JsonGenerator json, String name, Map<String, String> map) throws IOException {
+    public static void writeMap(JsonGenerator json, String name, Map<String, String> map)
+            throws IOException {
         json.writeObjectFieldStart(name);
         for (Map.Entry<String, String> entry : map.entrySet()) {
             json.writeStringField(entry.getKey(), entry.getValue());
         }
         json.writeEndObject();
+    }
+
+    private static void writeOutput(JsonGenerator json, RowType columns, PlannedScan plan)
+            throws IOException {
+        if (plan.nested == null) {
+            writeColumns(json, columns);
+        } else {
+            List<List<String>> paths = plan.nested.namedPaths();
+            writeColumns(json, FieldPaths.pruned(columns, paths));
+            json.writeArrayFieldStart("flattened");
+            for (List<String> path : paths) {
+                json.writeArray(path.toArray(new String[0]), 0, path.size());
+            }
+            json.writeEndArray();
+        }
+        if (!plan.filter.is(Condition.TRUE)) {
+            json.writeObjectFieldStart("thinning");
+            json.writeFieldName("predicate");
+            json.writeRawValue(plan.filter.toJson());
+            json.writeStringField("event_time", plan.eventTime);
+            json.writeEndObject();
+        }
     }
 
     private static void writeColumns(JsonGenerator json, RowType rowType) throws IOException {

@@ -36,7 +36,7 @@ final class Jni {
      * Takes one event, and returns its text if it has one. {@code out} gets its kind and split id,
      * and for rows a loan and the address of an {@code ArrowArray}, a struct that starts with them.
      * {@link #LOG_ROWS} add the next offset and the high watermark to {@code out}, and offsets,
-     * commit timestamps and change types to the struct.
+     * commit timestamps and change types to the struct. {@link #STATE_ROWS} may add steps to it.
      */
     static native String poll(long reader, long[] out);
 

@@ -2,8 +2,8 @@ package io.flussnative.flink.bridge;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
 
 /** The right to read one exported batch, for one thread and until it is closed. */
 @Internal

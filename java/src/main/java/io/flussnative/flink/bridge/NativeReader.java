@@ -1,5 +1,6 @@
 package io.flussnative.flink.bridge;
 
+import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 
 /** One reader in the native library. It fetches and decodes on a thread of its own. */
@@ -7,11 +8,17 @@ import org.apache.flink.annotation.Internal;
 public final class NativeReader implements AutoCloseable {
     /** Takes the events of {@link #poll}. The last three each end their split. */
     public interface Listener {
-        /** {@code rows} is a struct of columns, and can be read only during the call, unless it is kept. */
+        /**
+         * {@code rows} is a struct of columns, and can be read only during the call, unless it is
+         * kept.
+         */
         void onLogRows(long splitId, CArray rows, LogPositions positions);
 
-        /** Likewise, for the rows of a table's state, whose position is their count. */
-        void onStateRows(long splitId, CArray rows);
+        /**
+         * Likewise, for the rows of a table's state, whose position is their count. If a filter has
+         * dropped some, {@code steps} says how far each row moves that count.
+         */
+        void onStateRows(long splitId, CArray rows, @Nullable long[] steps);
 
         /** A failure that is being retried. */
         void onWarning(String message);
@@ -77,9 +84,13 @@ public final class NativeReader implements AutoCloseable {
         try {
             CArray batch = new CArray(loan, event[3]);
             if (event[0] == Jni.LOG_ROWS) {
-                listener.onLogRows(splitId, batch.child(0), new LogPositions(batch, event[4], event[5]));
+                listener.onLogRows(
+                        splitId, batch.child(0), new LogPositions(batch, event[4], event[5]));
             } else {
-                listener.onStateRows(splitId, batch.child(0));
+                listener.onStateRows(
+                        splitId,
+                        batch.child(0),
+                        batch.childCount() > 1 ? batch.child(1).longs() : null);
             }
             isTaken = loan.isKept;
         } finally {

@@ -1,7 +1,5 @@
 package io.flussnative.flink.catalog;
 
-import io.flussnative.flink.plan.PlannedScan;
-
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.plan.NativeTableSource;
 import java.util.Map;
@@ -42,6 +40,6 @@ final class NativeTableFactory extends FlinkTableFactory {
         DynamicTableSource stock = super.createDynamicTableSource(context);
         return options.mode() == NativeOptions.Mode.OFF
                 ? stock
-                : NativeTableSource.wrap(stock, new PlannedScan(options, context.getConfiguration()));
+                : NativeTableSource.wrap(stock, context, options);
     }
 }

@@ -1,9 +1,10 @@
 package io.flussnative.flink.filter;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
-import static java.util.stream.Collectors.joining;
 
 /** A constant in a {@link Condition}. It is never null. */
 @Internal
@@ -21,6 +22,11 @@ public final class Literal {
     /** Also the days of a date, and the milliseconds of a time. */
     public static Literal of(long value) {
         return new Literal("integer", value);
+    }
+
+    /** Compared as Java's operators do. */
+    static Literal floating(double value) {
+        return new Literal("float", Double.doubleToLongBits(value));
     }
 
     /** Compared as {@link Double#compare} does. */

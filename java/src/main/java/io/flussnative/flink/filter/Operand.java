@@ -1,10 +1,12 @@
 package io.flussnative.flink.filter;
 
-import org.apache.flink.annotation.Internal;
-import java.util.List;
-import java.util.Locale;
 import static java.util.stream.Collectors.joining;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.io.JsonStringEncoder;
 
 /** A value of each row, and the tests on it. All but {@link #isNull} are unknown for a null. */
@@ -20,13 +22,21 @@ public final class Operand {
     }
 
     private final List<String> path;
+    @Nullable private final Long modulus;
 
-    private Operand(List<String> path) {
+    private Operand(List<String> path, @Nullable Long modulus) {
         this.path = path;
+        this.modulus = modulus;
     }
 
-    public static Operand column(String name) {
-        return new Operand(List.of(name));
+    /** A column's name, and then those of fields inside it. */
+    public static Operand at(List<String> path) {
+        return new Operand(path, null);
+    }
+
+    /** Empty if this is a remainder already. */
+    Optional<Operand> modulo(long divisor) {
+        return modulus == null ? Optional.of(new Operand(path, divisor)) : Optional.empty();
     }
 
     public Condition isNull() {
@@ -59,10 +69,18 @@ public final class Operand {
     }
 
     private Condition test(String test) {
+        return new Condition("test", toJson() + "," + test);
+    }
+
+    String toJson() {
         String names =
                 path.stream()
-                        .map(name -> new String(JsonStringEncoder.getInstance().quoteAsString(name)))
+                        .map(
+                                name ->
+                                        new String(
+                                                JsonStringEncoder.getInstance()
+                                                        .quoteAsString(name)))
                         .collect(joining("\",\"", "[\"", "\"]"));
-        return new Condition("test", "[{\"path\":" + names + "}," + test + "]");
+        return "{\"path\":" + names + ",\"modulus\":" + modulus + "}";
     }
 }

@@ -1,18 +1,17 @@
 package io.flussnative.flink.lake;
 
-import java.util.ArrayList;
 import io.flussnative.flink.filter.Condition;
+import io.flussnative.flink.filter.Literal;
+import io.flussnative.flink.filter.Operand;
+import io.flussnative.flink.filter.Operand.Comparison;
 import io.flussnative.flink.options.Fallback;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import io.flussnative.flink.filter.Literal;
-import javax.annotation.Nullable;
-import io.flussnative.flink.filter.Operand;
 import java.util.Optional;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
-
-import io.flussnative.flink.filter.Operand.Comparison;
+import javax.annotation.Nullable;
 import org.apache.fluss.types.DataTypeFamily;
 import org.apache.fluss.types.RowType;
 import org.apache.iceberg.expressions.And;
@@ -67,7 +66,8 @@ final class IcebergFilter {
                 return column.in(literals(leaf));
             case NOT_EQ:
             case NOT_IN:
-                return Condition.anyOf(List.of(column.isNull(), column.in(literals(leaf)).negated()));
+                return Condition.anyOf(
+                        List.of(column.isNull(), column.in(literals(leaf)).negated()));
             case GT:
                 return column.compare(Comparison.GREATER, literals(leaf).get(0));
             case GT_EQ:
@@ -79,7 +79,8 @@ final class IcebergFilter {
                 columnsBelowABound.add(name);
                 return column.compare(Comparison.LESS_OR_EQUAL, literals(leaf).get(0));
             case STARTS_WITH:
-                return column.startsWith(leaf.literal().value().toString().getBytes(StandardCharsets.UTF_8));
+                return column.startsWith(
+                        leaf.literal().value().toString().getBytes(StandardCharsets.UTF_8));
             default:
                 throw unknown(leaf);
         }

@@ -1,19 +1,18 @@
 package io.flussnative.flink.lake;
 
-import java.util.ArrayList;
-import io.flussnative.flink.filter.Condition;
+import io.flussnative.flink.adapter.StockFields;
 import io.flussnative.flink.bridge.Descriptors;
+import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.Fallback;
 import java.io.IOException;
-import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
-import org.apache.fluss.lake.source.LakeSplit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import io.flussnative.flink.adapter.StockFields;
-
 import org.apache.fluss.config.Configuration;
+import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.fluss.types.RowType;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -33,7 +32,9 @@ final class IcebergFormat implements LakeFormat {
 
     IcebergFormat(Object lakeSource, RowType columnsRead) throws Fallback {
         catalog = StockFields.read(lakeSource, "icebergConfig", Configuration.class);
-        filter = new IcebergFilter(StockFields.read(lakeSource, "filter", Expression.class), columnsRead);
+        filter =
+                new IcebergFilter(
+                        StockFields.read(lakeSource, "filter", Expression.class), columnsRead);
     }
 
     @Override
@@ -59,15 +60,19 @@ final class IcebergFormat implements LakeFormat {
     private static boolean mayHoldNull(FileScanTask task, String column) {
         Types.NestedField field = task.schema().findField(column);
         Map<Integer, Long> counts = task.file().nullValueCounts();
-        return field == null || (field.isOptional() && (counts == null || counts.getOrDefault(field.fieldId(), 1L) != 0));
+        return field == null
+                || (field.isOptional()
+                        && (counts == null || counts.getOrDefault(field.fieldId(), 1L) != 0));
     }
 
     @Override
-    public void writeParts(JsonGenerator json, List<LakeSplit> splits) throws IOException, Fallback {
+    public void writeParts(JsonGenerator json, List<LakeSplit> splits)
+            throws IOException, Fallback {
         List<FileScanTask> tasks = tasks(splits);
         json.writeObjectFieldStart("iceberg");
         // The tasks of one plan share their schema.
-        json.writeStringField("schema", tasks.isEmpty() ? "" : SchemaParser.toJson(tasks.get(0).schema()));
+        json.writeStringField(
+                "schema", tasks.isEmpty() ? "" : SchemaParser.toJson(tasks.get(0).schema()));
         json.writeArrayFieldStart("files");
         for (FileScanTask task : tasks) {
             writeTask(json, task);
@@ -76,7 +81,8 @@ final class IcebergFormat implements LakeFormat {
         json.writeEndObject();
     }
 
-    private static void writeTask(JsonGenerator json, FileScanTask task) throws IOException, Fallback {
+    private static void writeTask(JsonGenerator json, FileScanTask task)
+            throws IOException, Fallback {
         json.writeStartObject();
         writeFile(json, task.file());
         json.writeNumberField("start", task.start());
@@ -93,7 +99,8 @@ final class IcebergFormat implements LakeFormat {
         json.writeEndObject();
     }
 
-    private static void writeDeletes(JsonGenerator json, DeleteFile deletes) throws IOException, Fallback {
+    private static void writeDeletes(JsonGenerator json, DeleteFile deletes)
+            throws IOException, Fallback {
         json.writeStartObject();
         writeFile(json, deletes);
         json.writeArrayFieldStart("equality_ids");
@@ -110,7 +117,8 @@ final class IcebergFormat implements LakeFormat {
         json.writeEndObject();
     }
 
-    private static void writeFile(JsonGenerator json, ContentFile<?> file) throws IOException, Fallback {
+    private static void writeFile(JsonGenerator json, ContentFile<?> file)
+            throws IOException, Fallback {
         if (file.keyMetadata() != null) {
             throw new Fallback("Iceberg's encrypted files are not read natively");
         }

@@ -1,9 +1,9 @@
 package io.flussnative.flink.lake;
 
+import io.flussnative.flink.filter.Literal;
+import io.flussnative.flink.options.Fallback;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import io.flussnative.flink.options.Fallback;
-import io.flussnative.flink.filter.Literal;
 import java.nio.charset.StandardCharsets;
 
 /** The constants of a lake's filter that are plain Java objects. Lakes compare them as such. */

@@ -3,11 +3,11 @@ package io.flussnative.flink.lake;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.Fallback;
 import java.io.IOException;
-import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
-import org.apache.fluss.lake.source.LakeSplit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 
 /** What the native reader must know of one lake. Each kind loads only if a table has it. */
 interface LakeFormat {

@@ -1,21 +1,20 @@
 package io.flussnative.flink.lake;
 
+import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.bridge.Descriptors;
+import io.flussnative.flink.filter.Operand;
 import io.flussnative.flink.options.Fallback;
 import java.io.IOException;
-import org.apache.flink.annotation.Internal;
-import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
-import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
-import org.apache.fluss.lake.source.LakeSplit;
 import java.util.List;
 import java.util.Map;
-import javax.annotation.Nullable;
 import java.util.Objects;
-import io.flussnative.flink.filter.Operand;
-import org.apache.fluss.flink.source.split.SourceSplitBase;
-import io.flussnative.flink.adapter.StockScan;
-
+import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
 import org.apache.fluss.flink.lake.split.LakeSnapshotSplit;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.fluss.types.RowType;
 
 /** Describes a scan's lake splits to the native reader, or says why stock must read them. */
@@ -70,7 +69,12 @@ public final class LakeScan {
                 LakeSnapshotSplit lakeOnly = (LakeSnapshotSplit) split;
                 List<LakeSplit> parts = List.of(lakeOnly.getLakeSplit());
                 // No checkpoint holds this count, so any order would do.
-                return describe(split, parts, lakeOnly.getRecordsToSkip(), format.filtersAsStock(parts), json -> {});
+                return describe(
+                        split,
+                        parts,
+                        lakeOnly.getRecordsToSkip(),
+                        format.filtersAsStock(parts),
+                        json -> {});
             }
             return describeUnion((LakeSnapshotAndFlussLogSplit) split);
         } catch (LinkageError e) {
@@ -92,11 +96,20 @@ public final class LakeScan {
                     "the native merge of lake and log has its own row order, which needs 'execution.runtime-mode' = 'batch'");
         }
         long end = split.getStoppingOffset().orElseThrow();
-        return describe(split, parts, 0, false, json -> Descriptors.writeRange(json, "tail", split.getStartingOffset(), end));
+        return describe(
+                split,
+                parts,
+                0,
+                false,
+                json -> Descriptors.writeRange(json, "tail", split.getStartingOffset(), end));
     }
 
     private byte[] describe(
-            SourceSplitBase split, List<LakeSplit> parts, long skip, boolean isResumable, Descriptors.Fields tail)
+            SourceSplitBase split,
+            List<LakeSplit> parts,
+            long skip,
+            boolean isResumable,
+            Descriptors.Fields tail)
             throws Fallback {
         return Descriptors.split(
                 "lake",
@@ -113,12 +126,14 @@ public final class LakeScan {
 
     static Operand columnOf(RowType columnsRead, String name) throws Fallback {
         if (columnsRead.getFieldIndex(name) < 0) {
-            throw new Fallback("the lake's filter is on the column `" + name + "`, which is not read");
+            throw new Fallback(
+                    "the lake's filter is on the column `" + name + "`, which is not read");
         }
-        return Operand.column(name);
+        return Operand.at(List.of(name));
     }
 
     private static Fallback otherVersion(LinkageError e) {
-        return new Fallback("the lake's library is not a version that this jar was built for: " + e);
+        return new Fallback(
+                "the lake's library is not a version that this jar was built for: " + e);
     }
 }

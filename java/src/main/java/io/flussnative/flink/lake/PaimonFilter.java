@@ -1,17 +1,16 @@
 package io.flussnative.flink.lake;
 
-import java.util.ArrayList;
 import io.flussnative.flink.filter.Condition;
-import io.flussnative.flink.options.Fallback;
-import java.util.List;
 import io.flussnative.flink.filter.Literal;
-import java.util.Map;
-import javax.annotation.Nullable;
-import java.util.Objects;
 import io.flussnative.flink.filter.Operand;
-import java.util.Optional;
-
 import io.flussnative.flink.filter.Operand.Comparison;
+import io.flussnative.flink.options.Fallback;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import javax.annotation.Nullable;
 import org.apache.fluss.types.RowType;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
@@ -63,7 +62,8 @@ final class PaimonFilter {
         if (function.equals("AlwaysTrue")) {
             return Condition.TRUE;
         }
-        if (function.equals("AlwaysFalse") || (leaf.literals().stream().anyMatch(Objects::isNull) && !function.equals("In"))) {
+        if (function.equals("AlwaysFalse")
+                || (leaf.literals().stream().anyMatch(Objects::isNull) && !function.equals("In"))) {
             return Condition.FALSE;
         }
         Operand column = LakeScan.columnOf(columnsRead, leaf.fieldName());
@@ -103,7 +103,8 @@ final class PaimonFilter {
     }
 
     private Condition compare(Operand column, Comparison how, Object value) throws Fallback {
-        ordersBytes |= value instanceof byte[] && how != Comparison.EQUAL && how != Comparison.NOT_EQUAL;
+        ordersBytes |=
+                value instanceof byte[] && how != Comparison.EQUAL && how != Comparison.NOT_EQUAL;
         return column.compare(how, literal(value));
     }
 

@@ -1,17 +1,16 @@
 package io.flussnative.flink.lake;
 
-import java.io.ByteArrayOutputStream;
+import io.flussnative.flink.adapter.StockFields;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.Fallback;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
-import org.apache.fluss.lake.source.LakeSplit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.flussnative.flink.adapter.StockFields;
-
 import org.apache.fluss.config.Configuration;
+import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.fluss.types.RowType;
 import org.apache.paimon.io.DataOutputViewStreamWrapper;
 import org.apache.paimon.predicate.Predicate;
@@ -24,7 +23,9 @@ final class PaimonFormat implements LakeFormat {
 
     PaimonFormat(Object lakeSource, RowType columnsRead) throws Fallback {
         catalog = StockFields.read(lakeSource, "paimonConfig", Configuration.class);
-        filter = new PaimonFilter(StockFields.read(lakeSource, "predicate", Predicate.class), columnsRead);
+        filter =
+                new PaimonFilter(
+                        StockFields.read(lakeSource, "predicate", Predicate.class), columnsRead);
     }
 
     @Override
@@ -43,7 +44,8 @@ final class PaimonFormat implements LakeFormat {
     }
 
     @Override
-    public void writeParts(JsonGenerator json, List<LakeSplit> splits) throws IOException, Fallback {
+    public void writeParts(JsonGenerator json, List<LakeSplit> splits)
+            throws IOException, Fallback {
         json.writeArrayFieldStart("paimon");
         for (LakeSplit split : splits) {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -1,7 +1,6 @@
 package io.flussnative.flink.metrics;
 
 import io.flussnative.flink.adapter.StockVersion;
-
 import io.flussnative.flink.bridge.Activity;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -43,9 +42,10 @@ public final class ReaderMetrics {
         // Stock's own classes, so that names, scopes and types cannot drift from stock's.
         this.scannerFactory =
                 () -> {
-                    ScannerMetricGroup scanner = new ScannerMetricGroup(
-                                new ClientMetricGroup(new FlinkMetricRegistry(group), clientId),
-                                table);
+                    ScannerMetricGroup scanner =
+                            new ScannerMetricGroup(
+                                    new ClientMetricGroup(new FlinkMetricRegistry(group), clientId),
+                                    table);
                     StockVersion.completeScannerMetrics(scanner, nativePendingRecords);
                     return scanner;
                 };

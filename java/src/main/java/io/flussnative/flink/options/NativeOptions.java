@@ -1,5 +1,7 @@
 package io.flussnative.flink.options;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,9 +23,12 @@ public final class NativeOptions implements Serializable {
     public static final String MEMORY = "scan.native.memory";
     public static final String MAX_TAIL_SIZE = "scan.native.max-tail-size";
     public static final String LIBRARY_DIR = "scan.native.library-dir";
+    public static final String NESTED_PROJECTION = "scan.native.nested-projection";
+    public static final String FILTER_PUSH_DOWN = "scan.native.filter-push-down";
 
     private static final String PREFIX = "scan.native.";
-    private static final List<String> KEYS = List.of(LIBRARY_DIR, MAX_TAIL_SIZE, MEMORY, MODE);
+    private static final List<String> KEYS =
+            List.of(FILTER_PUSH_DOWN, LIBRARY_DIR, MAX_TAIL_SIZE, MEMORY, MODE, NESTED_PROJECTION);
     private static final long MIN_SIZE = 1L << 20;
 
     /** The values of {@code scan.native.mode}. */
@@ -64,6 +69,8 @@ public final class NativeOptions implements Serializable {
                 });
         NativeOptions parsed = new NativeOptions(values);
         parsed.mode();
+        parsed.pushesNestedFieldsDown();
+        parsed.pushesFiltersDown();
         parsed.memoryBytes();
         parsed.maxTailBytes();
         return parsed;
@@ -98,11 +105,26 @@ public final class NativeOptions implements Serializable {
     }
 
     public Mode mode() {
-        String value = values.getOrDefault(MODE, "auto");
-        return Arrays.stream(Mode.values())
-                .filter(mode -> mode.name().equalsIgnoreCase(value.trim()))
+        return choice(MODE, Mode.values());
+    }
+
+    public boolean pushesNestedFieldsDown() {
+        return choice(NESTED_PROJECTION, new Boolean[] {false, true});
+    }
+
+    public boolean pushesFiltersDown() {
+        return choice(FILTER_PUSH_DOWN, new Boolean[] {false, true});
+    }
+
+    /** The first choice is the default. */
+    private <V> V choice(String key, V[] choices) {
+        String value = values.getOrDefault(key, choices[0].toString());
+        String valid =
+                Arrays.stream(choices).map(it -> normalize(it.toString())).collect(joining(", "));
+        return Arrays.stream(choices)
+                .filter(it -> it.toString().equalsIgnoreCase(value.trim()))
                 .findAny()
-                .orElseThrow(() -> invalid(MODE, value, "Valid values: auto, require, off"));
+                .orElseThrow(() -> invalid(key, value, "Valid values: " + valid));
     }
 
     public long memoryBytes() {

@@ -1,6 +1,5 @@
 package io.flussnative.flink.plan;
 
-import io.flussnative.flink.options.NativeOptions;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -11,6 +10,7 @@ import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.fluss.flink.source.FlinkSource;
 
 /**
@@ -78,7 +78,9 @@ final class NativeProviders {
             DataStream<RowData> stock, StreamExecutionEnvironment env, PlannedScan plan) {
         if (!(stock.getTransformation() instanceof SourceTransformation)) {
             // The rows of a query that stock answered at plan time.
-            return stock;
+            return plan.nested == null
+                    ? stock
+                    : stock.map(plan.nested::flatten, InternalTypeInfo.of(plan.nested.output));
         }
         SourceTransformation<RowData, ?, ?> scan =
                 (SourceTransformation<RowData, ?, ?>) stock.getTransformation();
@@ -86,12 +88,15 @@ final class NativeProviders {
         if (source == scan.getSource()) {
             return stock;
         }
-        return env.fromSource(source, scan.getWatermarkStrategy(), scan.getName(), stock.getType());
+        return env.fromSource(
+                source,
+                scan.getWatermarkStrategy(),
+                scan.getName(),
+                plan.nested == null ? stock.getType() : InternalTypeInfo.of(plan.nested.output));
     }
 
     @SuppressWarnings("unchecked") // A FlinkSource is a Source of the same type.
-    private static Source<RowData, ?, ?> wrapSource(
-            Source<RowData, ?, ?> stock, PlannedScan plan) {
+    private static Source<RowData, ?, ?> wrapSource(Source<RowData, ?, ?> stock, PlannedScan plan) {
         return stock instanceof FlinkSource
                 ? NativeSource.forTable((FlinkSource<RowData>) stock, plan)
                 : stock;

@@ -1,16 +1,13 @@
 package io.flussnative.flink.plan;
 
-import io.flussnative.flink.reader.NativeScan;
-import io.flussnative.flink.row.RowForm;
-
 import io.flussnative.flink.adapter.StockScan;
-import io.flussnative.flink.bridge.Descriptors;
 import io.flussnative.flink.bridge.NativeLibrary;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.options.TypeGate;
 import io.flussnative.flink.options.Verdicts;
+import io.flussnative.flink.reader.NativeScan;
 import io.flussnative.flink.reader.NativeSourceReader;
 import io.flussnative.flink.reader.WholeScanFallback;
 import java.util.Objects;
@@ -40,7 +37,6 @@ public final class NativeSource<T>
     private final FlinkSource<T> stock;
     private final PlannedScan plan;
 
-    /** Table programs see any {@code RowData} alike, where DataStream programs may not. */
     private final boolean isTableSource;
 
     private NativeSource(FlinkSource<T> stock, PlannedScan plan, boolean isTableSource) {
@@ -84,7 +80,7 @@ public final class NativeSource<T>
         NativeOptions options =
                 plan.options.orElse(NativeOptions.from(context.getConfiguration().toMap()));
         if (options.mode() == NativeOptions.Mode.OFF) {
-            return stock.createReader(context);
+            return plan.nested == null ? stock.createReader(context) : onStock(context);
         }
         Verdicts verdicts = new Verdicts(StockScan.tableName(stock), options.mode());
         NativeScan<T> read;
@@ -94,18 +90,19 @@ public final class NativeSource<T>
                     ConfigOptions.CLIENT_SCANNER_IO_TMP_DIR,
                     FlinkConnectorOptionsUtils.getClientScannerIoTmpDir(
                             scan.config, context.getConfiguration()));
-            RowForm form =
-                    isTableSource && scan.emitsRowsUnchanged()
-                            ? RowForm.fastest(scan.rowType, plan.reusesObjects)
-                            : RowForm.DESERIALIZED;
-            read = new NativeScan<>(scan, options, form, plan.isBatchJob);
+            read = new NativeScan<>(scan, options, plan, isTableSource);
             NativeLibrary.load(options.libraryDirectory());
         } catch (Fallback fallback) {
             verdicts.fallBack(fallback.reason());
-            return new WholeScanFallback<>(stock.createReader(context), context.metricGroup());
+            return onStock(context);
         }
         verdicts.readNatively();
         return new NativeSourceReader<>(context, read, verdicts);
+    }
+
+    private SourceReader<T, SourceSplitBase> onStock(SourceReaderContext context) throws Exception {
+        return new WholeScanFallback<>(
+                stock.createReader(context), context.metricGroup(), plan.nested);
     }
 
     @Override

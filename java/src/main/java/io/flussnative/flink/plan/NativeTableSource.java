@@ -5,9 +5,15 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.DataType;
 
 /**
  * A stock table source whose scans are native.
@@ -18,40 +24,73 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 @Internal
 public final class NativeTableSource implements InvocationHandler {
     private final DynamicTableSource stock;
-    private final PlannedScan plan;
+    private final PushDowns pushDowns;
 
-    private NativeTableSource(DynamicTableSource stock, PlannedScan plan) {
+    private NativeTableSource(DynamicTableSource stock, PushDowns pushDowns) {
         this.stock = stock;
-        this.plan = plan;
+        this.pushDowns = pushDowns;
     }
 
-    public static DynamicTableSource wrap(DynamicTableSource stock, PlannedScan plan) {
+    public static DynamicTableSource wrap(
+            DynamicTableSource stock, DynamicTableFactory.Context context, NativeOptions options) {
+        PlannedScan plan = new PlannedScan(options, context.getConfiguration());
+        return wrap(stock, new PushDowns(new PushDownRules(stock, context, plan), plan));
+    }
+
+    private static DynamicTableSource wrap(DynamicTableSource stock, PushDowns pushDowns) {
         Class<?> type = stock.getClass();
         return (DynamicTableSource)
                 Proxy.newProxyInstance(
                         type.getClassLoader(),
                         type.getInterfaces(),
-                        new NativeTableSource(stock, plan));
+                        new NativeTableSource(stock, pushDowns));
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The arguments are those of the named method.
     public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-        if (method.getName().equals("equals")) {
-            return proxy == arguments[0];
+        boolean isNested = pushDowns.nested != null;
+        switch (method.getName()) {
+            case "equals":
+                return proxy == arguments[0];
+            case "copy":
+                return wrap(stock.copy(), pushDowns.copy());
+            case "getScanRuntimeProvider":
+                return NativeProviders.wrap(
+                        (ScanTableSource.ScanRuntimeProvider) onStock(method, arguments),
+                        pushDowns.plan());
+            case "supportsNestedProjection":
+                return pushDowns.rules.allowsNesting || (boolean) onStock(method, arguments);
+            case "applyProjection":
+                if (!pushDowns.rules.allowsNesting) {
+                    return onStock(method, arguments);
+                }
+                pushDowns.applyProjection(
+                        (SupportsProjectionPushDown) stock,
+                        (int[][]) arguments[0],
+                        (DataType) arguments[1]);
+                return null;
+            case "applyFilters":
+                return pushDowns.applyFilters(
+                        (SupportsFilterPushDown) stock, (List<ResolvedExpression>) arguments[0]);
+            case "applyWatermark":
+                pushDowns.hasWatermark = true;
+                return onStock(method, arguments);
+            case "applyAggregates":
+                // On stock, the operator that takes the fields out keeps these two from the source.
+                return !isNested && (boolean) onStock(method, arguments);
+            case "applyLimit":
+                return isNested ? null : onStock(method, arguments);
+            default:
+                return onStock(method, arguments);
         }
-        Object result;
+    }
+
+    private Object onStock(Method method, Object[] arguments) throws Throwable {
         try {
-            result = method.invoke(stock, arguments);
+            return method.invoke(stock, arguments);
         } catch (InvocationTargetException e) {
             throw e.getCause();
-        }
-        switch (method.getName()) {
-            case "copy":
-                return wrap((DynamicTableSource) result, plan);
-            case "getScanRuntimeProvider":
-                return NativeProviders.wrap((ScanTableSource.ScanRuntimeProvider) result, plan);
-            default:
-                return result;
         }
     }
 }

@@ -1,19 +1,16 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.options.Fallback;
-import io.flussnative.flink.lake.LakeScan;
-import org.apache.fluss.flink.lake.split.LakeSnapshotSplit;
-import javax.annotation.Nullable;
-
-import org.apache.fluss.flink.lake.state.LakeSnapshotSplitState;
-
 import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.bridge.Descriptors;
+import io.flussnative.flink.lake.LakeScan;
+import io.flussnative.flink.options.Fallback;
 import java.util.Comparator;
 import java.util.Optional;
-import org.apache.fluss.flink.lake.LakeSplitStateInitializer;
+import javax.annotation.Nullable;
 import org.apache.fluss.flink.lake.split.LakeSnapshotAndFlussLogSplit;
+import org.apache.fluss.flink.lake.split.LakeSnapshotSplit;
 import org.apache.fluss.flink.lake.state.LakeSnapshotAndFlussLogSplitState;
+import org.apache.fluss.flink.lake.state.LakeSnapshotSplitState;
 import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
 import org.apache.fluss.flink.source.split.HybridSnapshotLogSplitState;
 import org.apache.fluss.flink.source.split.LogSplit;
@@ -95,7 +92,10 @@ final class ActiveSplit {
             LakeSnapshotAndFlussLogSplit union = (LakeSnapshotAndFlussLogSplit) split;
             state = new LakeSnapshotAndFlussLogSplitState(union);
             hasLogPhase = union.isStreaming();
-            phase = hasLogPhase && union.isLakeSplitFinished() ? Phase.NATIVE_LOG : Phase.NATIVE_HISTORY;
+            phase =
+                    hasLogPhase && union.isLakeSplitFinished()
+                            ? Phase.NATIVE_LOG
+                            : Phase.NATIVE_HISTORY;
             stateRows = union.getRecordsToSkip();
             nextOffset = union.getStartingOffset();
         } else {
@@ -140,9 +140,9 @@ final class ActiveSplit {
         return Descriptors.snapshotSplit(checkpoint().asHybridSnapshotLogSplit(), tailEnd);
     }
 
-    /** Notes that one more row of the history is emitted, and returns how many that makes. */
-    long countStateRow() {
-        stateRows++;
+    /** Notes that more rows of the history are done with, and returns how many that makes. */
+    long countStateRows(long more) {
+        stateRows += more;
         if (state instanceof LakeSnapshotSplitState) {
             ((LakeSnapshotSplitState) state).setRecordsToSkip(stateRows);
         } else if (state instanceof LakeSnapshotAndFlussLogSplitState) {

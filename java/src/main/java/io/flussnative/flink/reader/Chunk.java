@@ -3,6 +3,7 @@ package io.flussnative.flink.reader;
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.metrics.ReaderMetrics;
+import javax.annotation.Nullable;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 
@@ -13,7 +14,7 @@ abstract class Chunk<T> {
         Chunk<T> ofLog(ActiveSplit split, CArray rows, LogPositions positions);
 
         /** For the rows of a snapshot or lake, which a checkpoint counts. */
-        Chunk<T> ofState(ActiveSplit split, CArray rows);
+        Chunk<T> ofState(ActiveSplit split, CArray rows, @Nullable long[] steps);
     }
 
     final ActiveSplit split;

@@ -4,6 +4,7 @@ import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.row.ArrowRow;
 import java.util.function.IntFunction;
+import javax.annotation.Nullable;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.fluss.client.table.scanner.ScanRecord;
 import org.apache.fluss.flink.source.emitter.FlinkRecordEmitter;
@@ -52,14 +53,17 @@ final class DeserializedChunks<T> implements Chunk.Factory<T> {
     }
 
     @Override
-    public Chunk<T> ofState(ActiveSplit split, CArray batch) {
+    public Chunk<T> ofState(ActiveSplit split, CArray batch, @Nullable long[] steps) {
         IntFunction<InternalRow> rows = ArrowRow.allOf(type, batch);
         return new Chunk<>(split, batch.length(), () -> {}) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
                 ScanRecord record = new ScanRecord(rows.apply(index));
                 emitter.emitRecord(
-                        new RecordAndPos(record, split.countStateRow()), output, split.state);
+                        new RecordAndPos(
+                                record, split.countStateRows(steps == null ? 1 : steps[index])),
+                        output,
+                        split.state);
                 return false;
             }
         };

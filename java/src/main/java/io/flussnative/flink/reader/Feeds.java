@@ -1,7 +1,5 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.row.RowForm;
-
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.bridge.NativeReader;
 import io.flussnative.flink.metrics.ReaderMetrics;
@@ -9,6 +7,7 @@ import io.flussnative.flink.reader.stock.StockFetcher;
 import io.flussnative.flink.reader.stock.StockHistoryReader;
 import io.flussnative.flink.reader.stock.StockReader;
 import io.flussnative.flink.reader.stock.StockSplitReader;
+import io.flussnative.flink.row.RowForm;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -49,8 +48,8 @@ final class Feeds<T> {
         Chunk.Factory<T> chunks =
                 read.form == RowForm.DESERIALIZED
                         ? new DeserializedChunks<>(scan.rowType, emitter)
-                        : new FlinkChunks<>(scan.rowType, read.form);
-        NativeReader reader = new NativeReader(read.descriptor, read.form == RowForm.BINARY);
+                        : new FlinkChunks<>(read.output, read.form);
+        NativeReader reader = new NativeReader(read.descriptor, read.form.isEncoded());
         return new NativeFeed<>(reader, read.lake, chunks, metrics, availability, endings);
     }
 

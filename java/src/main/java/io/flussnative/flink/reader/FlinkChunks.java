@@ -1,32 +1,39 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.row.FlinkRows;
-import javax.annotation.Nullable;
-import io.flussnative.flink.row.RowForm;
-import io.flussnative.flink.row.ViewedRows;
-
-import org.apache.fluss.types.RowType;
-
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
+import io.flussnative.flink.row.BinaryFields;
 import io.flussnative.flink.row.BinaryRows;
+import io.flussnative.flink.row.FlinkRows;
+import io.flussnative.flink.row.RowForm;
+import io.flussnative.flink.row.ViewedRows;
+import javax.annotation.Nullable;
 import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.fluss.flink.utils.FlinkConversions;
+import org.apache.fluss.types.RowType;
 
 /** Chunks of rows that Flink takes as they are. */
 @SuppressWarnings("unchecked") // Only sources of RowData ask for them.
 final class FlinkChunks<T> implements Chunk.Factory<T> {
     private final RowType type;
     private final RowForm form;
+    @Nullable private final BinaryFields fields;
 
     FlinkChunks(RowType type, RowForm form) {
         this.type = type;
         this.form = form;
+        this.fields =
+                form == RowForm.BINARY_FIELDS
+                        ? new BinaryFields(FlinkConversions.toFlinkRowType(type))
+                        : null;
     }
 
     private FlinkRows rowsOf(CArray batch, @Nullable byte[] changeTypes) {
-        return form == RowForm.VIEW
-                ? new ViewedRows(batch, type, changeTypes)
-                : new BinaryRows(batch, type.getFieldCount());
+        if (form == RowForm.VIEW) {
+            return new ViewedRows(batch, type, changeTypes);
+        }
+        BinaryRows rows = new BinaryRows(batch, type.getFieldCount());
+        return fields == null ? rows : index -> fields.of(rows.get(index));
     }
 
     @Override
@@ -54,12 +61,12 @@ final class FlinkChunks<T> implements Chunk.Factory<T> {
     }
 
     @Override
-    public Chunk<T> ofState(ActiveSplit split, CArray batch) {
+    public Chunk<T> ofState(ActiveSplit split, CArray batch, @Nullable long[] steps) {
         FlinkRows rows = rowsOf(batch, null);
         return new Chunk<>(split, batch.length(), rows::release) {
             @Override
             boolean emit(int index, SourceOutput<T> output) {
-                split.countStateRow();
+                split.countStateRows(steps == null ? 1 : steps[index]);
                 output.collect((T) rows.get(index));
                 return false;
             }

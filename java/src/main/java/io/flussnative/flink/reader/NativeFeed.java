@@ -1,12 +1,11 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.options.Fallback;
-import io.flussnative.flink.lake.LakeScan;
-
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.LogPositions;
 import io.flussnative.flink.bridge.NativeReader;
+import io.flussnative.flink.lake.LakeScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
+import io.flussnative.flink.options.Fallback;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -132,11 +131,11 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     }
 
     @Override
-    public void onStateRows(long run, CArray rows) {
+    public void onStateRows(long run, CArray rows, @Nullable long[] steps) {
         ActiveSplit split = splitsByRun.get(run);
         if (split != null) {
             pollStartMillis = 0;
-            chunk = chunks.ofState(split, rows);
+            chunk = chunks.ofState(split, rows, steps);
         }
     }
 

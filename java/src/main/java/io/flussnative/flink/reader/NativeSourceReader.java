@@ -4,6 +4,7 @@ import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Verdicts;
+import io.flussnative.flink.row.NestedProjection;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -39,6 +41,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
     private final Verdicts verdicts;
     private final ReaderMetrics metrics;
     private final Feeds<T> feeds;
+    @Nullable private final NestedProjection nested;
     private final Availability availability = new Availability();
 
     /** Concurrent, because a gauge reads it. */
@@ -65,6 +68,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         StockScan<T> scan = read.stock;
         this.context = context;
         this.verdicts = verdicts;
+        this.nested = read.nested;
         this.metrics =
                 new ReaderMetrics(
                         context.metricGroup(),
@@ -124,10 +128,11 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         StockFeed<T> stock = holdsHistory() ? stockHistory : stockRest;
         // $binlog joins the halves of an update, so no row of the other side may part them.
         if (stock.isInsideAnUpdate()) {
-            return stock.advance(output);
+            return stock.advance(FlattenedOutput.around(output, nested));
         }
         // Both get a turn, so that neither starves the other.
-        return nativeRows.advance(output) | (!stock.isEmpty() && stock.advance(output));
+        return nativeRows.advance(output)
+                | (!stock.isEmpty() && stock.advance(FlattenedOutput.around(output, nested)));
     }
 
     /** As in stock, log rows wait for all history, which their watermark would make late. */

@@ -1,6 +1,5 @@
 package io.flussnative.flink.reader;
 
-import java.util.concurrent.ExecutionException;
 import static java.util.stream.Collectors.joining;
 
 import io.flussnative.flink.metrics.ReaderMetrics;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -101,8 +101,13 @@ final class StockFeed<T> implements AutoCloseable {
 
     private IOException failure(Throwable cause) {
         String reasons =
-                splits.values().stream().map(it -> it.fallbackReason).distinct().limit(REASONS_SHOWN).collect(joining("; "));
-        return new IOException("A read on stock code failed. It was not native because: " + reasons, cause);
+                splits.values().stream()
+                        .map(it -> it.fallbackReason)
+                        .distinct()
+                        .limit(REASONS_SHOWN)
+                        .collect(joining("; "));
+        return new IOException(
+                "A read on stock code failed. It was not native because: " + reasons, cause);
     }
 
     private void moveToNextSplit(ReaderOutput<T> output) {

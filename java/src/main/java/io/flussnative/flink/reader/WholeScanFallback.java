@@ -2,10 +2,12 @@ package io.flussnative.flink.reader;
 
 import io.flussnative.flink.metrics.NativeMetrics;
 import io.flussnative.flink.reader.stock.StockResources;
+import io.flussnative.flink.row.NestedProjection;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -19,10 +21,14 @@ import org.apache.fluss.flink.source.split.SourceSplitBase;
 public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBase> {
     private final SourceReader<T, SourceSplitBase> stock;
     private final NativeMetrics metrics;
+    @Nullable private final NestedProjection nested;
 
     public WholeScanFallback(
-            SourceReader<T, SourceSplitBase> stock, SourceReaderMetricGroup group) {
+            SourceReader<T, SourceSplitBase> stock,
+            SourceReaderMetricGroup group,
+            @Nullable NestedProjection nested) {
         this.stock = stock;
+        this.nested = nested;
         this.metrics = new NativeMetrics(group, group.getIOMetricGroup().getNumRecordsInCounter());
         metrics.fallbacks.inc();
     }
@@ -40,7 +46,7 @@ public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBa
 
     @Override
     public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
-        return stock.pollNext(output);
+        return stock.pollNext(FlattenedOutput.around(output, nested));
     }
 
     @Override

@@ -1,30 +1,40 @@
 package io.flussnative.flink.row;
 
-import java.nio.ByteBuffer;
 import io.flussnative.flink.bridge.CArray;
 import io.flussnative.flink.bridge.Loan;
+import java.nio.ByteBuffer;
 import javax.annotation.Nullable;
-
-import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
-import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
-import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
-import org.apache.flink.table.data.columnar.vector.IntColumnVector;
-import org.apache.flink.table.data.columnar.vector.LongColumnVector;
-import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
-import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
-import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
-import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
-import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
+import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
+import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
+import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
+import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
+import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
+import org.apache.flink.table.data.columnar.vector.IntColumnVector;
+import org.apache.flink.table.data.columnar.vector.LongColumnVector;
+import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
+import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
 import org.apache.fluss.types.DataType;
 import org.apache.fluss.types.DataTypeChecks;
 
 /**
- * An Arrow column of a scalar type. One class serves all, so that the JIT compiler inlines its calls.
- * Strings and bytes are copied on access, since operators keep them beyond their row.
+ * An Arrow column of a scalar type. One class serves all, so that the JIT compiler inlines its
+ * calls. Strings and bytes are copied at the first access, since operators keep them beyond their
+ * row.
  */
-final class ViewedColumn implements BooleanColumnVector, ByteColumnVector, ShortColumnVector, IntColumnVector, LongColumnVector, FloatColumnVector, DoubleColumnVector, BytesColumnVector, DecimalColumnVector, TimestampColumnVector {
+final class ViewedColumn
+        implements BooleanColumnVector,
+                ByteColumnVector,
+                ShortColumnVector,
+                IntColumnVector,
+                LongColumnVector,
+                FloatColumnVector,
+                DoubleColumnVector,
+                BytesColumnVector,
+                DecimalColumnVector,
+                TimestampColumnVector {
     private static final int DECIMAL_BYTES = 16;
 
     private final Loan loan;
@@ -36,6 +46,8 @@ final class ViewedColumn implements BooleanColumnVector, ByteColumnVector, Short
 
     /** The bytes of binary values, or the nanoseconds of timestamps. */
     @Nullable private ByteBuffer details;
+
+    @Nullable private byte[] bytes;
 
     ViewedColumn(CArray array, DataType type, Loan loan) {
         this.loan = loan;
@@ -123,9 +135,11 @@ final class ViewedColumn implements BooleanColumnVector, ByteColumnVector, Short
     @Override
     public Bytes getBytes(int row) {
         int start = getInt(row);
-        byte[] bytes = new byte[getInt(row + 1) - start];
-        details.position(start).get(bytes);
-        return new Bytes(bytes, 0, bytes.length);
+        if (bytes == null) {
+            bytes = new byte[details.capacity() - getInt(0)];
+            details.position(getInt(0)).get(bytes);
+        }
+        return new Bytes(bytes, start - getInt(0), getInt(row + 1) - start);
     }
 
     @Override
@@ -134,13 +148,15 @@ final class ViewedColumn implements BooleanColumnVector, ByteColumnVector, Short
         if (DecimalData.isCompact(precision)) {
             return DecimalData.fromUnscaledLong(low, precision, scale);
         }
-        ByteBuffer bigEndian = ByteBuffer.allocate(DECIMAL_BYTES).putLong(getLong(2 * row + 1)).putLong(low);
+        ByteBuffer bigEndian =
+                ByteBuffer.allocate(DECIMAL_BYTES).putLong(getLong(2 * row + 1)).putLong(low);
         return DecimalData.fromUnscaledBytes(bigEndian.array(), precision, scale);
     }
 
     @Override
     public TimestampData getTimestamp(int row, int precision) {
         long millis = getLong(row);
-        return TimestampData.fromEpochMillis(millis, details == null ? 0 : details.getInt(row * Integer.BYTES));
+        return TimestampData.fromEpochMillis(
+                millis, details == null ? 0 : details.getInt(row * Integer.BYTES));
     }
 }

@@ -1,16 +1,15 @@
 package io.flussnative.flink.row;
 
-import java.util.Arrays;
 import io.flussnative.flink.bridge.CArray;
-import org.apache.flink.annotation.Internal;
 import io.flussnative.flink.bridge.Loan;
+import java.util.Arrays;
 import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-
 import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.ColumnVector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.types.RowKind;
 import org.apache.fluss.types.RowType;
 
 /** Flat rows that read the Arrow columns where they lie, and throw once those are released. */

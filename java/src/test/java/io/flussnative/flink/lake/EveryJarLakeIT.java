@@ -1,17 +1,18 @@
 package io.flussnative.flink.lake;
 
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+
+import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Lake;
-import java.util.List;
-import org.apache.flink.types.Row;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
-import org.junit.jupiter.api.Test;
 import io.flussnative.flink.testing.TestTable;
-import io.flussnative.cluster.Warehouse;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static io.flussnative.flink.testing.Rows.numbered;
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 
 /** Each connector has its own lake splits, and its own version of Paimon. */
 @EveryJar
@@ -38,6 +39,9 @@ class EveryJarLakeIT extends LakeTest {
         Job first = selectAll(keyed + filter).throttled(true).start(NATIVE);
         first.awaitRows(10);
         Savepoint inTheLake = first.stopWithSavepoint();
-        selectAll(keyed + filter).from(inTheLake).startBoth().expectInOrder(Rows.minus(rows, first.rows()));
+        selectAll(keyed + filter)
+                .from(inTheLake)
+                .startBoth()
+                .expectInOrder(Rows.minus(rows, first.rows()));
     }
 }

@@ -1,25 +1,26 @@
 package io.flussnative.flink.lake;
 
-import java.nio.file.Files;
-import io.flussnative.flink.testing.Fluss;
-import java.util.stream.IntStream;
-import io.flussnative.flink.testing.Lake;
-import java.util.List;
-import java.time.LocalDateTime;
-import io.flussnative.flink.testing.Logs;
-import java.util.Map;
-import java.nio.file.Path;
-import io.flussnative.flink.testing.RandomData;
-import org.apache.flink.types.Row;
-import org.junit.jupiter.api.Test;
-import io.flussnative.flink.testing.TestTable;
-import io.flussnative.cluster.Warehouse;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.RandomData;
+import io.flussnative.flink.testing.TestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionKey;
@@ -27,7 +28,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericAppenderFactory;
@@ -37,6 +37,7 @@ import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 
 class IcebergIT extends UnionReadCases {
     @Override
@@ -54,7 +55,9 @@ class IcebergIT extends UnionReadCases {
         return false;
     }
 
-    /** Each plan has the files in another order. The savepoints show that within a plan it holds. */
+    /**
+     * Each plan has the files in another order. The savepoints show that within a plan it holds.
+     */
     @Override
     void expectStocksOrder(Parity parity) {}
 
@@ -76,26 +79,46 @@ class IcebergIT extends UnionReadCases {
 
     /** A deletion vector removes the first {@code deleted} rows. */
     private void rewrite(TestTable table, List<Row> rows, int deleted) throws Exception {
-        Map<String, String> options = Map.of("type", "hadoop", "warehouse", lake().warehouse.location());
-        Object hadoop = Class.forName("org.apache.hadoop.conf.Configuration").getConstructor().newInstance();
+        Map<String, String> options =
+                Map.of("type", "hadoop", "warehouse", lake().warehouse.location());
+        Object hadoop =
+                Class.forName("org.apache.hadoop.conf.Configuration")
+                        .getConstructor()
+                        .newInstance();
         Catalog catalog = CatalogUtil.buildIcebergCatalog("test", options, hadoop);
         TableIdentifier name = TableIdentifier.of(Fluss.DATABASE, table.toString());
         catalog.dropTable(name);
-        Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()), Types.NestedField.optional(2, "v", Types.StringType.get()));
+        Schema schema =
+                new Schema(
+                        Types.NestedField.required(1, "id", Types.LongType.get()),
+                        Types.NestedField.optional(2, "v", Types.StringType.get()));
         PartitionSpec spec = PartitionSpec.builderFor(schema).bucket("id", 1).build();
         Table rewritten = catalog.createTable(name, schema, spec, Map.of("format-version", "3"));
 
         PartitionKey bucket = new PartitionKey(spec, schema);
         bucket.set(0, 0);
         OutputFileFactory files = OutputFileFactory.builderFor(rewritten, 0, 0).build();
-        DataWriter<Record> data = new GenericAppenderFactory(schema, spec).newDataWriter(files.newOutputFile(spec, bucket), FileFormat.PARQUET, bucket);
+        DataWriter<Record> data =
+                new GenericAppenderFactory(schema, spec)
+                        .newDataWriter(
+                                files.newOutputFile(spec, bucket), FileFormat.PARQUET, bucket);
         try (data) {
-            rows.forEach(row -> data.write(GenericRecord.create(schema).copy("id", row.getField(0), "v", row.getField(1))));
+            rows.forEach(
+                    row ->
+                            data.write(
+                                    GenericRecord.create(schema)
+                                            .copy("id", row.getField(0), "v", row.getField(1))));
         }
         DataFile file = data.toDataFile();
-        BaseDVFileWriter vector = new BaseDVFileWriter(OutputFileFactory.builderFor(rewritten, 0, 1).format(FileFormat.PUFFIN).build(), path -> null);
+        BaseDVFileWriter vector =
+                new BaseDVFileWriter(
+                        OutputFileFactory.builderFor(rewritten, 0, 1)
+                                .format(FileFormat.PUFFIN)
+                                .build(),
+                        path -> null);
         try (vector) {
-            IntStream.range(0, deleted).forEach(row -> vector.delete(file.location(), row, spec, bucket));
+            IntStream.range(0, deleted)
+                    .forEach(row -> vector.delete(file.location(), row, spec, bucket));
         }
         RowDelta commit = rewritten.newRowDelta().addRows(file);
         vector.result().deleteFiles().forEach(commit::addDeletes);
@@ -103,7 +126,11 @@ class IcebergIT extends UnionReadCases {
 
         // Fluss goes on asking for the snapshot that it knows.
         Path metadata = lake().folder(table).resolve("metadata/v2.metadata.json");
-        String renamed = Files.readString(metadata).replaceAll("(?<=:) ?" + rewritten.currentSnapshot().snapshotId(), String.valueOf(lake().snapshotId(table)));
+        String renamed =
+                Files.readString(metadata)
+                        .replaceAll(
+                                "(?<=:) ?" + rewritten.currentSnapshot().snapshotId(),
+                                String.valueOf(lake().snapshotId(table)));
         Files.writeString(metadata, renamed);
         Files.delete(metadata.resolveSibling(".v2.metadata.json.crc"));
     }
@@ -132,7 +159,10 @@ class IcebergIT extends UnionReadCases {
         List<Row> rows = tier(table, List.of(Row.of(1L, "a"), Row.of(2L, null), Row.of(3L, "c")));
         assertNativeBatch(table + " WHERE v < 'b'", rows.subList(0, 1));
         selectAll(table + " WHERE v < 'b'").start(NATIVE).expect(rows.subList(0, 1));
-        assertThat(Logs.containing("on stock code")).singleElement().asString().contains("only stock knows");
+        assertThat(Logs.containing("on stock code"))
+                .singleElement()
+                .asString()
+                .contains("only stock knows");
     }
 
     @Test
@@ -141,6 +171,7 @@ class IcebergIT extends UnionReadCases {
         LocalDateTime noon = LocalDateTime.parse("2024-01-01T12:00:00");
         tier(fine, List.of(Row.of(noon, "old")));
         fine.write(Row.of(noon, "new"));
-        assertThat(selectAll(fine).batch().start(NATIVE).awaitFailure()).contains("sorted view", "lost the nanoseconds of the key column `ts`");
+        assertThat(selectAll(fine).batch().start(NATIVE).awaitFailure())
+                .contains("sorted view", "lost the nanoseconds of the key column `ts`");
     }
 }

@@ -1,16 +1,17 @@
 package io.flussnative.flink.lake;
 
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static java.util.stream.Collectors.toList;
+
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Lake;
-import java.util.List;
-import org.apache.flink.types.Row;
-import org.apache.flink.types.RowKind;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static java.util.stream.Collectors.toList;
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 
 /** A test whose tables are tiered to one lake. */
 abstract class LakeTest extends IntegrationTest {

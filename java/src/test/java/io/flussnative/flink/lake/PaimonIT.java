@@ -1,32 +1,29 @@
 package io.flussnative.flink.lake;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import io.flussnative.flink.testing.Fluss;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.HashMap;
-import io.flussnative.flink.testing.Job;
-import io.flussnative.flink.testing.Lake;
-import java.util.List;
-import java.time.LocalDateTime;
-import io.flussnative.flink.testing.Logs;
-import java.util.Map;
-import io.flussnative.flink.NativeReadRequiredException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.flussnative.flink.testing.Parity;
-import java.nio.file.Path;
-import io.flussnative.flink.testing.RandomData;
-import org.apache.flink.types.Row;
-import org.apache.flink.table.data.StringData;
-import org.junit.jupiter.api.Test;
-import io.flussnative.flink.testing.TestTable;
-import io.flussnative.cluster.Warehouse;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.NativeReadRequiredException;
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.RandomData;
+import io.flussnative.flink.testing.TestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.types.Row;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
@@ -41,6 +38,9 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @SuppressWarnings("try") // Paimon's resources may throw InterruptedException on close.
 class PaimonIT extends UnionReadCases {
@@ -76,13 +76,20 @@ class PaimonIT extends UnionReadCases {
         rewrite(table, Map.of(), List.of(rows));
     }
 
-    private void rewrite(TestTable table, Map<String, String> options, List<List<Row>> commits) throws Exception {
+    private void rewrite(TestTable table, Map<String, String> options, List<List<Row>> commits)
+            throws Exception {
         Identifier name = nameOf(table);
         try (Catalog catalog = catalog();
                 IOManager scratch = scratch()) {
             catalog.dropTable(name, false);
-            Schema.Builder schema = Schema.newBuilder().column("id", DataTypes.BIGINT()).column("v", DataTypes.STRING());
-            catalog.createTable(name, schema.primaryKey("id").option("bucket", "1").options(options).build(), false);
+            Schema.Builder schema =
+                    Schema.newBuilder()
+                            .column("id", DataTypes.BIGINT())
+                            .column("v", DataTypes.STRING());
+            catalog.createTable(
+                    name,
+                    schema.primaryKey("id").option("bucket", "1").options(options).build(),
+                    false);
             Table rewritten = catalog.getTable(name);
             for (List<Row> rows : commits) {
                 BatchWriteBuilder builder = rewritten.newBatchWriteBuilder();
@@ -90,22 +97,36 @@ class PaimonIT extends UnionReadCases {
                         BatchTableCommit commit = builder.newCommit()) {
                     write.withIOManager(scratch);
                     for (Row row : rows) {
-                        write.write(GenericRow.of(row.getField(0), BinaryString.fromString(row.getFieldAs(1))));
+                        write.write(
+                                GenericRow.of(
+                                        row.getField(0),
+                                        BinaryString.fromString(row.getFieldAs(1))));
                     }
                     commit.commit(write.prepareCommit());
                 }
             }
             // Fluss goes on asking for the snapshot that it knows.
             Path snapshots = lake().folder(table).resolve("snapshot");
-            String latest = Files.readString(snapshots.resolve("snapshot-" + rewritten.latestSnapshot().orElseThrow().id()));
+            String latest =
+                    Files.readString(
+                            snapshots.resolve(
+                                    "snapshot-" + rewritten.latestSnapshot().orElseThrow().id()));
             long known = lake().snapshotId(table);
-            Files.writeString(snapshots.resolve("snapshot-" + known), latest.replaceFirst("\"id\" : \\d+", "\"id\" : " + known));
+            Files.writeString(
+                    snapshots.resolve("snapshot-" + known),
+                    latest.replaceFirst("\"id\" : \\d+", "\"id\" : " + known));
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"deduplicate,,c,c", "partial-update,a,c,c", "first-row,a,a,c", "aggregation,a,'a,b,c',c"})
-    void eachMergeEngineGivesItsRows(String engine, String first, String second, String third) throws Exception {
+    @CsvSource({
+        "deduplicate,,c,c",
+        "partial-update,a,c,c",
+        "first-row,a,a,c",
+        "aggregation,a,'a,b,c',c"
+    })
+    void eachMergeEngineGivesItsRows(String engine, String first, String second, String third)
+            throws Exception {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         tier(table, numbered(0, 1));
         Map<String, String> options = new HashMap<>(Map.of("merge-engine", engine));
@@ -125,7 +146,11 @@ class PaimonIT extends UnionReadCases {
 
     @Test
     void deletionVectorsBeforeAndAfterCompaction() throws Exception {
-        TestTable table = table(ID_AND_VALUE).primaryKey("id").option("paimon.deletion-vectors.enabled", "true").create();
+        TestTable table =
+                table(ID_AND_VALUE)
+                        .primaryKey("id")
+                        .option("paimon.deletion-vectors.enabled", "true")
+                        .create();
         tier(table, numbered(0, 5000));
         // Until a compaction no lake snapshot is readable, and all comes from the log.
         selectAll(table).startBoth().expect(numbered(0, 5000)).cancel();
@@ -136,7 +161,9 @@ class PaimonIT extends UnionReadCases {
 
         compact(table, false);
         tier(table, numbered(5000, 5001));
-        assertThat(lake().folder(table).resolve("index")).as("deletion vectors").isNotEmptyDirectory();
+        assertThat(lake().folder(table).resolve("index"))
+                .as("deletion vectors")
+                .isNotEmptyDirectory();
         List<Row> rows = concat(changed, numbered(12, 5001));
         assertNativeBatch(table, rows);
         Parity stream = selectAll(table).startBoth().expect(rows);
@@ -172,7 +199,8 @@ class PaimonIT extends UnionReadCases {
     }
 
     private Catalog catalog() {
-        return CatalogFactory.createCatalog(CatalogContext.create(new org.apache.paimon.fs.Path(lake().warehouse.location())));
+        return CatalogFactory.createCatalog(
+                CatalogContext.create(new org.apache.paimon.fs.Path(lake().warehouse.location())));
     }
 
     private IOManager scratch() {
@@ -186,7 +214,10 @@ class PaimonIT extends UnionReadCases {
     @Test
     void anEmptySplitBetweenFullOnes() {
         TestTable table =
-                table(ID_AND_VALUE).primaryKey("id").option("paimon.source.split.target-size", "1b").create();
+                table(ID_AND_VALUE)
+                        .primaryKey("id")
+                        .option("paimon.source.split.target-size", "1b")
+                        .create();
         tier(table, numbered(0, 10));
         tier(table, numbered(10, 20));
         tier(table, deletes(numbered(10, 20)));
@@ -204,7 +235,8 @@ class PaimonIT extends UnionReadCases {
         tier(table, numbered(5, 15, "a"));
         table.addColumn("logged", "ARRAY<INT>");
         List<Row> logged = table.write(numbered(15, 20, "b", new Integer[] {1}));
-        List<Row> rows = concat(concat(numbered(0, 5, null, null), numbered(5, 15, "a", null)), logged);
+        List<Row> rows =
+                concat(concat(numbered(0, 5, null, null), numbered(5, 15, "a", null)), logged);
         selectAll(table).startBoth().expectInOrder(rows);
         assertNativeBatch(table, rows);
     }
@@ -212,7 +244,8 @@ class PaimonIT extends UnionReadCases {
     @Test
     void orcIsNativeExceptForTimestampsAndAvroFallsBack() {
         List<String> types = new ArrayList<>(RandomData.SCALARS);
-        types.removeIf(it -> it.startsWith("TIMESTAMP") || it.startsWith("CHAR") || it.equals("DATE"));
+        types.removeIf(
+                it -> it.startsWith("TIMESTAMP") || it.startsWith("CHAR") || it.equals("DATE"));
         String plain = RandomData.columnsOf(types) + ", nested MAP<INT NOT NULL, ARRAY<STRING>>";
         TestTable orc = table(plain).option("paimon.file.format", "orc").create();
         TestTable timed = table("ts TIMESTAMP(3)").option("paimon.file.format", "orc").create();
@@ -223,22 +256,33 @@ class PaimonIT extends UnionReadCases {
         lake().tier(orc, timed, avro);
         selectAll(orc).startBoth().expectInOrder(rows);
         selectAll(timed).start(NATIVE).expect(times);
-        assertThat(Logs.containing("on stock code")).singleElement().asString().contains("`ts`", "ORC");
+        assertThat(Logs.containing("on stock code"))
+                .singleElement()
+                .asString()
+                .contains("`ts`", "ORC");
 
         avro.write(numbered(100, 130));
         Job job = selectAll(avro).start(NATIVE).expectInOrder(numbered(0, 130));
-        assertThat(List.of(job.count("fallbackRows"), job.count("nativeRows"))).containsExactly(100L, 30L);
+        assertThat(List.of(job.count("fallbackRows"), job.count("nativeRows")))
+                .containsExactly(100L, 30L);
         Job required = selectAll(avro).set("scan.native.mode", "require").start(NATIVE);
-        assertThat(required.awaitFailure(NativeReadRequiredException.class)).hasMessageContaining("`avro`");
+        assertThat(required.awaitFailure(NativeReadRequiredException.class))
+                .hasMessageContaining("`avro`");
     }
 
     @Test
     void stockGoesOnFromWhereTheCrateRefusesAString() {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         tier(table, numbered(0, 100));
-        table.writeInternal(null, List.of(GenericRowData.of(100L, StringData.fromBytes(new byte[] {(byte) 0xff}))));
+        table.writeInternal(
+                null,
+                List.of(GenericRowData.of(100L, StringData.fromBytes(new byte[] {(byte) 0xff}))));
         lake().tier(table);
-        Job job = selectAll(table).start(NATIVE).expectInOrder(concat(numbered(0, 100), List.of(Row.of(100L, "\ufffd"))));
-        assertThat(List.of(job.count("nativeRows"), job.count("fallbackRows"))).containsExactly(100L, 1L);
+        Job job =
+                selectAll(table)
+                        .start(NATIVE)
+                        .expectInOrder(concat(numbered(0, 100), List.of(Row.of(100L, "\ufffd"))));
+        assertThat(List.of(job.count("nativeRows"), job.count("fallbackRows")))
+                .containsExactly(100L, 1L);
     }
 }

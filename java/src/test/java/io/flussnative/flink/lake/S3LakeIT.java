@@ -1,20 +1,20 @@
 package io.flussnative.flink.lake;
 
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.cluster.S3Server;
+import io.flussnative.cluster.TcpProxy;
+import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.Cleanup;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Lake;
-import java.util.List;
 import io.flussnative.flink.testing.Logs;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.flink.types.Row;
-import io.flussnative.cluster.S3Server;
-import io.flussnative.cluster.TcpProxy;
 import io.flussnative.flink.testing.TestTable;
-import io.flussnative.cluster.Warehouse;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.flussnative.flink.testing.Rows.numbered;
-
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class S3LakeIT extends LakeTest {
@@ -44,10 +44,17 @@ class S3LakeIT extends LakeTest {
         assertThat(proxy.resets()).isGreaterThan(resets);
         proxy.heal();
 
-        String prefix = format == Warehouse.Format.PAIMON ? "paimon.s3." : "iceberg.iceberg.hadoop.fs.s3a.";
-        Job job = selectAll(table).catalogOption(prefix + "user.agent.prefix", "test").start(NATIVE).expect(rows);
+        String prefix =
+                format == Warehouse.Format.PAIMON ? "paimon.s3." : "iceberg.iceberg.hadoop.fs.s3a.";
+        Job job =
+                selectAll(table)
+                        .catalogOption(prefix + "user.agent.prefix", "test")
+                        .start(NATIVE)
+                        .expect(rows);
         assertThat(job.count("fallbackRows")).isEqualTo(19_900);
-        assertThat(Logs.containing("on stock code")).isNotEmpty().allMatch(it -> it.contains("user.agent.prefix"));
+        assertThat(Logs.containing("on stock code"))
+                .isNotEmpty()
+                .allMatch(it -> it.contains("user.agent.prefix"));
         assertThat(Logs.containing(S3Server.SECRET_KEY)).isEmpty();
     }
 }

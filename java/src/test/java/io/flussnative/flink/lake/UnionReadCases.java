@@ -1,36 +1,38 @@
 package io.flussnative.flink.lake;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.nio.file.Files;
-import io.flussnative.flink.testing.History;
-import java.util.stream.IntStream;
-import io.flussnative.flink.testing.Job;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.stream.LongStream;
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static io.flussnative.flink.testing.Side.STOCK;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flussnative.flink.NativeReadException;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.flussnative.flink.testing.History;
+import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
-import java.nio.file.Path;
-import java.util.Random;
 import io.flussnative.flink.testing.RandomData;
-import org.apache.flink.types.Row;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.Side;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.flussnative.flink.testing.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.flussnative.flink.testing.Wait;
-import static io.flussnative.flink.testing.Side.NATIVE;
-import static io.flussnative.flink.testing.Side.STOCK;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.flussnative.flink.testing.Rows.concat;
-import static java.util.stream.Collectors.joining;
-import static io.flussnative.flink.testing.Rows.numbered;
-import static java.util.stream.Collectors.toList;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for both formats. Each has a subclass. */
 abstract class UnionReadCases extends LakeTest {
@@ -57,8 +59,13 @@ abstract class UnionReadCases extends LakeTest {
         String flat = RandomData.columnsOf(scalars());
         List<String> arrays = scalars().stream().map(it -> "ARRAY<" + it + ">").collect(toList());
         TestTable table =
-                table(flat + ", arrays ROW<" + RandomData.columnsOf(arrays) + ">, structs ARRAY<ROW<" + flat
-                        + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, ROW<b BYTES, t TIMESTAMP_LTZ(6)>>>>")
+                table(
+                                flat
+                                        + ", arrays ROW<"
+                                        + RandomData.columnsOf(arrays)
+                                        + ">, structs ARRAY<ROW<"
+                                        + flat
+                                        + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, ROW<b BYTES, t TIMESTAMP_LTZ(6)>>>>")
                         .create();
         List<Row> rows = tier(table, new RandomData(SEED).rows(table.type(), 200));
         List<Row> twice = concat(rows, table.write(rows));
@@ -66,12 +73,20 @@ abstract class UnionReadCases extends LakeTest {
         assertNativeBatch(table, twice);
 
         // Stock gets Iceberg's TIME wrong.
-        int[] scalars = IntStream.range(0, scalars().size()).filter(i -> !scalars().get(i).equals("TIME(0)")).toArray();
+        int[] scalars =
+                IntStream.range(0, scalars().size())
+                        .filter(i -> !scalars().get(i).equals("TIME(0)"))
+                        .toArray();
         String columns = IntStream.of(scalars).mapToObj(i -> "c" + i).collect(joining(", "));
         for (boolean reuse : List.of(false, true)) {
-            sql("SELECT %s FROM %s", columns, table).objectReuse(reuse).startBoth().expectInOrder(Rows.project(twice, scalars));
+            sql("SELECT %s FROM %s", columns, table)
+                    .objectReuse(reuse)
+                    .startBoth()
+                    .expectInOrder(Rows.project(twice, scalars));
         }
-        sql("SELECT 1 FROM %s", table).startBoth().expect(Collections.nCopies(twice.size(), Row.of(1)));
+        sql("SELECT 1 FROM %s", table)
+                .startBoth()
+                .expect(Collections.nCopies(twice.size(), Row.of(1)));
     }
 
     @Test
@@ -80,8 +95,18 @@ abstract class UnionReadCases extends LakeTest {
         List<History> histories =
                 List.of(
                         new History(random.nextLong(), List.of("BIGINT"), this::table, "plain"),
-                        new History(random.nextLong(), List.of("STRING"), columns -> table(columns).option("table.datalake.auto-compaction", "true"), "compacted"),
-                        new History(random.nextLong(), List.of("STRING", "INT"), columns -> table(columns).partitionedBy("c0"), "partitioned"));
+                        new History(
+                                random.nextLong(),
+                                List.of("STRING"),
+                                columns ->
+                                        table(columns)
+                                                .option("table.datalake.auto-compaction", "true"),
+                                "compacted"),
+                        new History(
+                                random.nextLong(),
+                                List.of("STRING", "INT"),
+                                columns -> table(columns).partitionedBy("c0"),
+                                "partitioned"));
         for (int round = 0; round < 4; round++) {
             histories.forEach(history -> history.write(50 + random.nextInt(600)));
             lake().tier(histories.stream().map(it -> it.table).toArray(TestTable[]::new));
@@ -89,7 +114,8 @@ abstract class UnionReadCases extends LakeTest {
         for (History history : histories) {
             history.noteSnapshot();
             history.write(1500 + random.nextInt(500));
-            history.check(SEED, () -> assertReads(history, spills.resolve(history.table.toString())));
+            history.check(
+                    SEED, () -> assertReads(history, spills.resolve(history.table.toString())));
         }
     }
 
@@ -99,7 +125,10 @@ abstract class UnionReadCases extends LakeTest {
         // Stock cannot read an array of rows from Iceberg.
         int[] flat = IntStream.range(0, table.type().getFieldCount() - 1).toArray();
         String names = String.join(", ", table.type().getFieldNames().subList(0, flat.length));
-        Parity stream = sql("SELECT %s FROM %s", names, table).startBoth().expect(Rows.project(history.stream, flat));
+        Parity stream =
+                sql("SELECT %s FROM %s", names, table)
+                        .startBoth()
+                        .expect(Rows.project(history.stream, flat));
         expectStocksOrder(stream);
         stream.cancel();
 
@@ -108,10 +137,17 @@ abstract class UnionReadCases extends LakeTest {
         if (stockMerges()) {
             selectAll(table).batch().start(STOCK).awaitEnd().expect(state);
         }
-        assertNativeBatch(table.with("scan.native.memory", "1mb", "client.scanner.io.tmpdir", spill.toString()), state);
+        assertNativeBatch(
+                table.with(
+                        "scan.native.memory", "1mb", "client.scanner.io.tmpdir", spill.toString()),
+                state);
         assertThat(spill).as("made for the spill, and left empty").isEmptyDirectory();
-        sql("SELECT n FROM %s", table).batch().start(NATIVE).awaitEnd()
-                .expect(Rows.project(state, table.type().getFieldIndex("n"))).assertNative();
+        sql("SELECT n FROM %s", table)
+                .batch()
+                .start(NATIVE)
+                .awaitEnd()
+                .expect(Rows.project(state, table.type().getFieldIndex("n")))
+                .assertNative();
     }
 
     @Test
@@ -119,16 +155,25 @@ abstract class UnionReadCases extends LakeTest {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         List<Row> kept = tier(table, numbered(0, 30_000)).subList(0, 15_000);
         table.write(deletes(numbered(15_000, 20_000)));
-        List<Row> changed = LongStream.range(20_000, 70_000).mapToObj(id -> Row.of(id, "new")).collect(toList());
-        assertNativeBatch(table.with("scan.native.memory", "1mb"), concat(kept, table.write(changed)));
+        List<Row> changed =
+                LongStream.range(20_000, 70_000)
+                        .mapToObj(id -> Row.of(id, "new"))
+                        .collect(toList());
+        assertNativeBatch(
+                table.with("scan.native.memory", "1mb"), concat(kept, table.write(changed)));
 
-        Job capped = selectAll(table.with("scan.native.max-tail-size", "1mb")).batch().start(NATIVE);
-        assertThat(capped.awaitFailure(NativeReadException.class).kind()).isEqualTo(NativeReadException.Kind.SNAPSHOT_TOO_STALE);
+        Job capped =
+                selectAll(table.with("scan.native.max-tail-size", "1mb")).batch().start(NATIVE);
+        assertThat(capped.awaitFailure(NativeReadException.class).kind())
+                .isEqualTo(NativeReadException.Kind.SNAPSHOT_TOO_STALE);
     }
 
     @Test
     void filtersLeaveOutTheRowsThatStockLeavesOut() {
-        TestTable table = table("id BIGINT, n INT, v STRING, f DOUBLE, d DECIMAL(5, 2), ts TIMESTAMP(6)").primaryKey("id").create();
+        TestTable table =
+                table("id BIGINT, n INT, v STRING, f DOUBLE, d DECIMAL(5, 2), ts TIMESTAMP(6)")
+                        .primaryKey("id")
+                        .create();
         List<Row> rows = new RandomData(SEED).rows(table.type(), 600);
         IntStream.range(0, rows.size()).forEach(i -> rows.get(i).setField(0, i % 400L));
         tier(table, rows.subList(0, 400));
@@ -136,23 +181,67 @@ abstract class UnionReadCases extends LakeTest {
         String unfiltered = "(SELECT * FROM " + table + " LIMIT 1000)";
         for (String filter : filters()) {
             // No filter is pushed through a limit, so Flink alone applies it.
-            List<Row> expected = sql("SELECT * FROM %s WHERE %s", unfiltered, filter).batch().start(NATIVE).awaitEnd().rows();
+            List<Row> expected =
+                    sql("SELECT * FROM %s WHERE %s", unfiltered, filter)
+                            .batch()
+                            .start(NATIVE)
+                            .awaitEnd()
+                            .rows();
             assertThat(expected).as(filter).isNotEmpty();
-            Parity parity = sql("SELECT * FROM %s WHERE %s", table, filter).startBoth().expect(expected);
+            Parity parity =
+                    sql("SELECT * FROM %s WHERE %s", table, filter).startBoth().expect(expected);
             expectStocksOrder(parity);
-            Wait.until("the same count for " + filter, () -> parity.ours.sourceRows() == parity.stock.sourceRows());
+            Wait.until(
+                    "the same count for " + filter,
+                    () -> parity.ours.sourceRows() == parity.stock.sourceRows());
             assertThat(parity.ours.sourceRows()).as(filter).isLessThan(400);
             parity.cancel();
         }
     }
 
     @Test
+    void nestedFieldsAndOurOwnFilter() {
+        TestTable table =
+                table("id BIGINT, r ROW<skipped STRING, deep ROW<a INT, b STRING>, n BIGINT>")
+                        .option("scan.native.nested-projection", "true")
+                        .option("scan.native.filter-push-down", "true")
+                        .create();
+        List<Row> rows =
+                LongStream.range(0, 200)
+                        .mapToObj(
+                                id ->
+                                        Row.of(
+                                                id,
+                                                Row.of(
+                                                        "x",
+                                                        id == 50 ? null : Row.of(1, "b" + id),
+                                                        id)))
+                        .collect(toList());
+        tier(table, concat(List.of(Row.of(-1L, null)), rows.subList(0, 100)));
+        table.write(rows.subList(100, 200));
+        Job job = sql("SELECT r.deep.b FROM %s WHERE MOD(r.n, 50) = 0", table).start(NATIVE);
+        job.expectInOrder(
+                        Stream.of("b0", null, "b100", "b150")
+                                .map(b -> Row.of((Object) b))
+                                .collect(toList()))
+                .assertNative();
+        assertThat(job.count("nativeRows")).isLessThan(20);
+    }
+
+    @Test
     void aFilterBringsNoReplacedRowBack() {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
-        tier(table, List.of(Row.of(1L, "old"), Row.of(2L, "old"), Row.of(3L, "old"), Row.of(4L, "new")));
+        tier(
+                table,
+                List.of(
+                        Row.of(1L, "old"),
+                        Row.of(2L, "old"),
+                        Row.of(3L, "old"),
+                        Row.of(4L, "new")));
         tier(table, List.of(Row.of(1L, "new")));
         table.write(Row.of(2L, "new"), Row.of(4L, "old"));
-        assertNativeBatch(table + " WHERE v = 'old'", List.of(Row.of(3L, "old"), Row.of(4L, "old")));
+        assertNativeBatch(
+                table + " WHERE v = 'old'", List.of(Row.of(3L, "old"), Row.of(4L, "old")));
     }
 
     @ParameterizedTest(name = "filtered {0}")
@@ -166,7 +255,11 @@ abstract class UnionReadCases extends LakeTest {
         table.write(numbered(4000, 4010));
         String query = table + (filtered ? " WHERE v > 'v2' AND id <> 30" : "");
         List<Row> rest = new ArrayList<>(numbered(0, 4010));
-        rest.removeIf(row -> filtered && (row.<String>getFieldAs(1).compareTo("v2") <= 0 || row.getField(0).equals(30L)));
+        rest.removeIf(
+                row ->
+                        filtered
+                                && (row.<String>getFieldAs(1).compareTo("v2") <= 0
+                                        || row.getField(0).equals(30L)));
 
         Savepoint savepoint = null;
         for (Side side : List.of(STOCK, NATIVE)) {
@@ -178,7 +271,10 @@ abstract class UnionReadCases extends LakeTest {
         }
         assertThat(rest).hasSizeGreaterThan(10);
         Parity last = selectAll(query).from(savepoint).startBoth().expect(rest);
-        selectAll(query).from(last.ours.stopWithSavepoint()).startBoth().expect(table.write(numbered(5000, 5010)));
+        selectAll(query)
+                .from(last.ours.stopWithSavepoint())
+                .startBoth()
+                .expect(table.write(numbered(5000, 5010)));
     }
 
     /** Stock's serializer drops the count of a log table's lake split. */
@@ -198,10 +294,16 @@ abstract class UnionReadCases extends LakeTest {
     @Test
     void historyKeepsItsOrderAndIsNeverLate() {
         LocalDateTime noon = LocalDateTime.parse("2024-01-01T12:00:00");
-        TestTable table = table("id BIGINT, ts TIMESTAMP(3)").buckets(2).watermark("ts", "`ts` - INTERVAL '1' SECOND").create();
+        TestTable table =
+                table("id BIGINT, ts TIMESTAMP(3)")
+                        .buckets(2)
+                        .watermark("ts", "`ts` - INTERVAL '1' SECOND")
+                        .create();
         tier(table, LongStream.range(0, 20_000).mapToObj(id -> Row.of(id, noon)).collect(toList()));
         table.write(Row.of(0L, noon.plusHours(1)), Row.of(0L, noon.plusHours(1)));
-        sql("SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE %s, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end", table)
+        sql(
+                        "SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE %s, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end",
+                        table)
                 .set("pipeline.auto-watermark-interval", "1ms")
                 .start(NATIVE)
                 .expect(List.of(Row.of(noon, 20_000L)))
@@ -223,11 +325,17 @@ abstract class UnionReadCases extends LakeTest {
 
     @Test
     void aKeyThatStartsWithThePartitionAndABucketWithNoLakeData() {
-        TestTable table = table("p STRING, id BIGINT, v STRING").primaryKey("p", "id").partitionedBy("p").buckets(3).create();
+        TestTable table =
+                table("p STRING, id BIGINT, v STRING")
+                        .primaryKey("p", "id")
+                        .partitionedBy("p")
+                        .buckets(3)
+                        .create();
         table.createPartition("a");
         table.createPartition("b");
         List<Row> tiered = tier(table, List.of(Row.of("a", 100L, "lake"), Row.of("b", 1L, "lake")));
-        List<Row> logged = LongStream.range(0, 20).mapToObj(id -> Row.of("b", id, "log")).collect(toList());
+        List<Row> logged =
+                LongStream.range(0, 20).mapToObj(id -> Row.of("b", id, "log")).collect(toList());
         assertNativeBatch(table, concat(tiered.subList(0, 1), table.write(logged)));
     }
 
@@ -238,14 +346,18 @@ abstract class UnionReadCases extends LakeTest {
         table.write(deletes(numbered(0, 10)));
         table.write(numbered(100, 110));
         assertNativeBatch(table, numbered(10, 110));
-        selectAll(table).start(NATIVE).expect(concat(numbered(0, 110), deletes(numbered(0, 10)))).assertNative();
+        selectAll(table)
+                .start(NATIVE)
+                .expect(concat(numbered(0, 110), deletes(numbered(0, 10))))
+                .assertNative();
     }
 
     @Test
     void aColumnThatTheLakeLacksIsNull() throws Exception {
         TestTable table = table(ID_AND_VALUE + ", added STRING").primaryKey("id").create();
         rewrite(table, tier(table, numbered(0, 10, (Object) null)));
-        assertNativeBatch(table, concat(numbered(0, 5, (Object) null), table.write(numbered(5, 15, "a"))));
+        assertNativeBatch(
+                table, concat(numbered(0, 5, (Object) null), table.write(numbered(5, 15, "a"))));
     }
 
     @Test

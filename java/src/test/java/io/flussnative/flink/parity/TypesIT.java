@@ -1,11 +1,9 @@
 package io.flussnative.flink.parity;
 
-import org.apache.flink.table.data.RowData;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flussnative.flink.bridge.Diagnostics;
 import io.flussnative.flink.testing.EveryJar;
@@ -20,6 +18,7 @@ import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
 import org.apache.fluss.flink.source.deserializer.RowDataDeserializationSchema;
 import org.junit.jupiter.api.Test;
@@ -65,6 +64,17 @@ class TypesIT extends IntegrationTest {
         parity.cancel();
         Wait.until("the release of all batches", () -> Diagnostics.liveBatches() == 0);
         assertThat(parity.ours.rows()).isEqualTo(rows);
+    }
+
+    @Test
+    void rowsThatAreMostlyNestedRowsSurviveAShuffleByThem() {
+        TestTable table =
+                table("id INT NOT NULL, a ROW<" + ALL_TYPES + ">, k ROW<s STRING, t TIMESTAMP(6)>")
+                        .create();
+        List<Row> rows = table.write(new RandomData(7).rows(table.type(), 100));
+        selectAll(table).startBoth().expectInOrder(rows);
+        List<Row> firstOfEach = Rows.project(rows, 2).stream().distinct().collect(toList());
+        sql("SELECT DISTINCT k FROM %s", table).parallelism(2).startBoth().expect(firstOfEach);
     }
 
     @Test

@@ -34,7 +34,8 @@ abstract class HistoryCases extends IntegrationTest {
         writeHistories();
         for (History history : histories) {
             Parity parity = selectAll(history.table).startBoth();
-            history.check(SEED, () -> parity.expect(history.stream).expectInOrder(parity.stock.rows()));
+            history.check(
+                    SEED, () -> parity.expect(history.stream).expectInOrder(parity.stock.rows()));
             parity.cancel();
         }
     }

@@ -107,7 +107,10 @@ public final class Job {
 
     /** The rows that the source has given, before Flink's own filter. */
     public long sourceRows() {
-        return metrics("numRecordsIn", Counter.class).stream().mapToLong(Counter::getCount).max().orElse(0);
+        return metrics("numRecordsIn", Counter.class).stream()
+                .mapToLong(Counter::getCount)
+                .max()
+                .orElse(0);
     }
 
     /** The count behind one of the scanner's rates, such as remoteFetchBytesPerSecond. */

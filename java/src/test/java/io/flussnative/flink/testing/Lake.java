@@ -1,22 +1,21 @@
 package io.flussnative.flink.testing;
 
-import java.util.Comparator;
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.util.stream.Collectors.toList;
+
 import io.flussnative.cluster.FlussCluster;
+import io.flussnative.cluster.S3Server;
+import io.flussnative.cluster.TieringService;
+import io.flussnative.cluster.Warehouse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.flussnative.cluster.S3Server;
 import java.util.stream.Stream;
-import org.apache.fluss.metadata.TableBucket;
-import io.flussnative.cluster.TieringService;
-import io.flussnative.cluster.Warehouse;
-import static java.util.stream.Collectors.toList;
-
-import org.apache.fluss.exception.LakeTableSnapshotNotExistException;
 import org.apache.fluss.client.metadata.LakeSnapshot;
+import org.apache.fluss.metadata.TableBucket;
 
 /** A Fluss cluster with a lake, which Fluss's own tiering job fills. It ends with this JVM. */
 public final class Lake {
@@ -37,11 +36,13 @@ public final class Lake {
     }
 
     public static synchronized Lake onLocalFiles(Warehouse.Format format) {
-        return STARTED.computeIfAbsent("local " + format, unused -> new Lake(Warehouse.onLocalFiles(format)));
+        return STARTED.computeIfAbsent(
+                "local " + format, unused -> new Lake(Warehouse.onLocalFiles(format)));
     }
 
     public static synchronized Lake onS3(Warehouse.Format format) {
-        return STARTED.computeIfAbsent("s3 " + format, unused -> new Lake(Warehouse.on(store(), format)));
+        return STARTED.computeIfAbsent(
+                "s3 " + format, unused -> new Lake(Warehouse.on(store(), format)));
     }
 
     public static synchronized S3Server store() {
@@ -52,7 +53,9 @@ public final class Lake {
     }
 
     public TableSpec table(String columns) {
-        return new TableSpec(fluss, columns).option("table.datalake.enabled", "true").option("table.datalake.freshness", "1s");
+        return new TableSpec(fluss, columns)
+                .option("table.datalake.enabled", "true")
+                .option("table.datalake.freshness", "1s");
     }
 
     /** Returns once the lake holds all that has been written to these tables. */
@@ -73,14 +76,20 @@ public final class Lake {
 
     /** The table's folder, in a lake on local files. */
     public Path folder(TestTable table) {
-        String database = Fluss.DATABASE + (warehouse.format == Warehouse.Format.PAIMON ? ".db" : "");
+        String database =
+                Fluss.DATABASE + (warehouse.format == Warehouse.Format.PAIMON ? ".db" : "");
         return Path.of(warehouse.location(), database, table.toString());
     }
 
     /** Data and delete files, from old to new. */
     public List<Path> files(TestTable table) {
         try (Stream<Path> all = Wait.call(() -> Files.walk(folder(table)))) {
-            return all.filter(file -> file.toString().endsWith(".parquet") && !file.getFileName().toString().startsWith("changelog"))
+            return all.filter(
+                            file ->
+                                    file.toString().endsWith(".parquet")
+                                            && !file.getFileName()
+                                                    .toString()
+                                                    .startsWith("changelog"))
                     .sorted(Comparator.comparing(file -> file.toFile().lastModified()))
                     .collect(toList());
         }
@@ -93,6 +102,7 @@ public final class Lake {
                                 .getLatestLakeSnapshot(table.path())
                                 .thenApply(LakeSnapshot::getTableBucketsOffset)
                                 .exceptionally(noSnapshotYet -> Map.of()));
-        return ends.entrySet().stream().allMatch(end -> tiered.getOrDefault(end.getKey(), 0L) >= end.getValue());
+        return ends.entrySet().stream()
+                .allMatch(end -> tiered.getOrDefault(end.getKey(), 0L) >= end.getValue());
     }
 }

@@ -1,6 +1,7 @@
 package io.flussnative.flink.testing;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.flussnative.cluster.S3Server;
 import io.flussnative.flink.NativeFlussSource;
@@ -17,6 +18,7 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.fluss.flink.catalog.FlinkCatalog;
@@ -144,15 +146,37 @@ public final class Query {
     public Job start(Side side) {
         Capture capture = new Capture();
         capture.throttled = throttled;
-        StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-        program.build(env, side, capture);
-        JobGraph graph = env.getStreamGraph().getJobGraph();
+        JobGraph graph = graph(side, capture);
         graph.setClasspaths(ownClassPath);
         if (savepoint != null) {
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(savepoint.location, false));
         }
         return new Job(side, graph, capture);
+    }
+
+    /** The ids by which a savepoint finds the job's operators. */
+    public List<String> operatorIds(Side side) {
+        return graph(side, new Capture()).getVerticesSortedTopologicallyFromSources().stream()
+                .flatMap(vertex -> vertex.getOperatorIDs().stream())
+                .map(ids -> ids.getGeneratedOperatorID().toString())
+                .collect(toList());
+    }
+
+    /** Flink's description of the job's sources, with what has been pushed into them. */
+    public String sources(Side side) {
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
+        program.build(env, side, new Capture());
+        StreamGraph graph = env.getStreamGraph();
+        return graph.getSourceIDs().stream()
+                .map(id -> graph.getStreamNode(id).getOperatorDescription())
+                .collect(joining("\n"));
+    }
+
+    private JobGraph graph(Side side, Capture capture) {
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
+        program.build(env, side, capture);
+        return env.getStreamGraph().getJobGraph();
     }
 
     private StreamTableEnvironment tableEnvironment(StreamExecutionEnvironment env, Side side) {

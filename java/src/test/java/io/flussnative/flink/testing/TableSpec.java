@@ -54,6 +54,14 @@ public final class TableSpec {
         return option("table.merge-engine", "aggregation");
     }
 
+    /** A column of type TIMESTAMP(3) that Flink computes, after the stored ones. */
+    public TableSpec computedTime(String column, String expression) {
+        String prefix = "schema." + type.getFieldCount();
+        return option(prefix + ".name", column)
+                .option(prefix + ".expr", expression)
+                .option(prefix + ".data-type", "TIMESTAMP(3)");
+    }
+
     public TableSpec watermark(String column, String expression) {
         return option("schema.watermark.0.rowtime", column)
                 .option("schema.watermark.0.strategy.expr", expression)

@@ -1,7 +1,5 @@
 package io.flussnative.flink.testing;
 
-import org.apache.fluss.metadata.TableBucket;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
@@ -33,6 +31,7 @@ import org.apache.fluss.flink.source.FlussSourceBuilder;
 import org.apache.fluss.flink.source.deserializer.FlussDeserializationSchema;
 import org.apache.fluss.flink.utils.FlinkConversions;
 import org.apache.fluss.metadata.PartitionSpec;
+import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.metadata.TableChange;
 import org.apache.fluss.metadata.TableDescriptor;
 import org.apache.fluss.metadata.TablePath;
@@ -246,8 +245,16 @@ public final class TestTable {
             return ends;
         }
         for (var partition : Wait.get(admin().listPartitionInfos(path))) {
-            Wait.get(admin().listOffsets(path, partition.getPartitionName(), buckets(), latest).all())
-                    .forEach((bucket, end) -> ends.put(new TableBucket(id(), partition.getPartitionId(), bucket), end));
+            Wait.get(
+                            admin().listOffsets(
+                                            path, partition.getPartitionName(), buckets(), latest)
+                                    .all())
+                    .forEach(
+                            (bucket, end) ->
+                                    ends.put(
+                                            new TableBucket(
+                                                    id(), partition.getPartitionId(), bucket),
+                                            end));
         }
         return ends;
     }

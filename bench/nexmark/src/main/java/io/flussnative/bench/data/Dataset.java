@@ -18,6 +18,7 @@ public abstract class Dataset {
     public enum Home {
         LOCAL_LOG,
         REMOTE_LOG,
+        SHORT_REMOTE_SEGMENTS,
         KV_SNAPSHOT,
         PAIMON,
         ICEBERG

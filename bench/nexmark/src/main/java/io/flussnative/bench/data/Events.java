@@ -1,5 +1,12 @@
 package io.flussnative.bench.data;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.List;
+
+import org.apache.flink.table.types.logical.RowType;
+
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
@@ -18,8 +25,15 @@ public final class Events extends Dataset {
 
     private final Map<String, String> options;
 
+    private final Home home;
+
     private Events(String name, long size, int seed, Map<String, String> options) {
+        this(name, size, seed, options, Home.LOCAL_LOG);
+    }
+
+    private Events(String name, long size, int seed, Map<String, String> options, Home home) {
         super(name, size, seed);
+        this.home = home;
         this.options = options;
     }
 
@@ -28,10 +42,40 @@ public final class Events extends Dataset {
         return new Events("events", size, seed, Map.of("bucket.num", "4"));
     }
 
+    /** One bucket, so that no event is ever late. */
+    public static Events ordered(long size, int seed) {
+        return new Events("ordered_events", size, seed, Map.of("bucket.num", "1"));
+    }
+
+    /** Four even buckets, which move to remote storage or to a lake. */
+    public static Events tiered(Home home, long size, int seed) {
+        Map<String, String> options = new HashMap<>(home == Home.PAIMON ? TIERED : Map.of("table.log.tiered.local-segments", "1"));
+        options.put("bucket.num", "4");
+        return new Events("events", size, seed, options, home);
+    }
+
+    /** Statements that define the views person, auction and bid, given what stands after FROM. */
+    public static List<String> views(String table) {
+        List<String> views = new ArrayList<>();
+        for (RowType.RowField kind : rowType(COLUMNS).getFields().subList(1, 4)) {
+            String fields =
+                    ((RowType) kind.getType()).getFieldNames().stream()
+                            .map(field -> field.equals("dateTime") ? "`dateTime`" : kind.getName() + "." + field)
+                            .collect(Collectors.joining(", "));
+            views.add(String.format("CREATE TEMPORARY VIEW %s AS SELECT %s FROM %s WHERE event_type = %d", kind.getName(), fields, table, views.size()));
+        }
+        return views;
+    }
+
     /** Eight buckets and three keys: five or more stay empty, and one holds nearly every row. */
     public static Events uneven(long size, int seed) {
         return new Events(
                 "uneven_events", size, seed, Map.of("bucket.num", "8", "bucket.key", "event_type"));
+    }
+
+    @Override
+    public Home home() {
+        return home;
     }
 
     @Override

@@ -124,6 +124,11 @@ public final class Tables implements Closeable {
                 .join();
     }
 
+    public String paimonFolder(Dataset dataset) throws Exception {
+        String warehouse = info(dataset).getProperties().toMap().get("table.datalake.paimon.warehouse");
+        return warehouse + "/" + Dataset.DATABASE + ".db/" + dataset.table();
+    }
+
     public StoredBatches sample(Dataset dataset) throws Exception {
         TableInfo table = info(dataset);
         return StoredBatches.fetch(

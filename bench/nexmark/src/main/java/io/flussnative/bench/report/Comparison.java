@@ -1,5 +1,8 @@
 package io.flussnative.bench.report;
 
+import java.util.Optional;
+import io.flussnative.bench.worker.Tally;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.flussnative.bench.Side;
@@ -42,6 +45,11 @@ public final class Comparison {
         lastRun.put(side, measured);
     }
 
+    /** What an earlier run gave. */
+    public Optional<Tally> anyResult() {
+        return lastRun.values().stream().map(it -> it.result).findAny();
+    }
+
     public Measurement latest(Side side) {
         return lastRun.get(side);
     }
@@ -57,13 +65,13 @@ public final class Comparison {
         return samples.getOrDefault(side, Map.of()).get(figure);
     }
 
-    /** Stock's median over native's; null unless both ran and the latter is above zero. */
+    /** How many times better native's median is than stock's; null unless both ran and the latter is above zero. */
     public Double ratio(Figure figure) {
         Sample stock = sample(Side.STOCK, figure);
         Sample ours = sample(Side.NATIVE, figure);
         return stock == null || ours == null || ours.median() <= 0
                 ? null
-                : stock.median() / ours.median();
+                : Math.pow(stock.median() / ours.median(), figure == Figure.RATE ? -1 : 1);
     }
 
     @JsonProperty

@@ -1,10 +1,11 @@
 package io.flussnative.bench.report;
 
-/** What a run can measure. Less is better for each. */
+/** What a run can measure. Less is better for each but the rate. */
 public enum Figure {
     CPU("CPU per row", "ns"),
     TIME("first row to last", "ms"),
     JOB_TIME("submission to last row", "ms"),
+    RATE("rows per second", "thousand"),
     START_UP("start-up", "ms"),
     DELAY("median delay", "ms"),
     TAIL_DELAY("99th percentile delay", "ms"),

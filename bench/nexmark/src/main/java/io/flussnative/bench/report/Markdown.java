@@ -1,5 +1,8 @@
 package io.flussnative.bench.report;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 import io.flussnative.bench.Side;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,18 +21,16 @@ final class Markdown {
 
     static String of(Map<String, String> setUp, List<Comparison> results) {
         Markdown page = new Markdown();
-        page.header("Scenario", "Rows", "Figure", "Stock", "Native", "Stock / native");
-        results.forEach(page::comparison);
-        if (results.stream().anyMatch(result -> result.limitNanosPerRow() != null)) {
-            page.header(
-                    "CPU per row, ns",
-                    "Rows per batch",
-                    "Free source",
-                    "ZSTD, needed fields",
-                    "ZSTD, all fields",
-                    "Limit",
-                    "Native / limit");
-            results.stream().filter(r -> r.limitNanosPerRow() != null).forEach(page::limit);
+        Map<Boolean, List<Comparison>> byKind = results.stream().collect(Collectors.partitioningBy(it -> it.headline == Figure.CPU));
+        if (!byKind.get(true).isEmpty()) {
+            page.header("Scenario", "Rows", "Stock CPU", "Native CPU", "Gain", "Rows/s", "Memory", "Limit", "Native / limit", "Parquet CPU");
+            byKind.get(true).forEach(page::cost);
+            page.lines.add("");
+            page.lines.add("CPU and limit are in ns per row. Rows/s, in thousands, and the peak growth of memory outside the heap, in MB, are stock's and then native's.");
+        }
+        if (!byKind.get(false).isEmpty()) {
+            page.header("Scenario", "Rows", "Figure", "Stock", "Native", "Gain");
+            byKind.get(false).forEach(page::comparison);
         }
         page.lines.add("");
         page.lines.add("Each cell is the median, with the least and greatest run in brackets.");
@@ -59,16 +60,27 @@ final class Markdown {
                 ratio(result.ratio(figure)));
     }
 
-    private void limit(Comparison result) {
+    private void cost(Comparison result) {
         Sample ours = result.sample(Side.NATIVE, Figure.CPU);
+        Double limit = result.limitNanosPerRow();
         row(
                 result.scenario,
-                number(result.rowsPerBatch),
-                spread(result.sample(Side.FREE, Figure.CPU)),
-                number(result.neededZstdNanosPerRow),
-                number(result.allZstdNanosPerRow),
-                number(result.limitNanosPerRow()),
-                ratio(ours == null ? null : ours.median() / result.limitNanosPerRow()));
+                number(result.rows),
+                spread(result.sample(Side.STOCK, Figure.CPU)),
+                spread(ours),
+                ratio(result.ratio(Figure.CPU)),
+                bothMedians(result, Figure.RATE),
+                bothMedians(result, Figure.MEMORY),
+                limit == null ? ABSENT : number(limit),
+                ratio(ours == null || limit == null ? null : ours.median() / limit),
+                spread(result.sample(Side.PARQUET, Figure.CPU)));
+    }
+
+    private static String bothMedians(Comparison result, Figure figure) {
+        return Stream.of(Side.STOCK, Side.NATIVE)
+                .map(side -> result.sample(side, figure))
+                .map(sample -> sample == null ? ABSENT : String.format(Locale.ROOT, "%,.0f", sample.median()))
+                .collect(Collectors.joining(" / "));
     }
 
     private void warnIfShort(Comparison result) {

@@ -28,6 +28,7 @@ public final class Report {
 
     public void write(Path dir) throws IOException {
         Files.writeString(dir.resolve("results.md"), markdown());
+        Files.writeString(dir.resolve("results.svg"), Chart.of(results));
         new ObjectMapper()
                 .writerWithDefaultPrettyPrinter()
                 .writeValue(dir.resolve("results.json").toFile(), this);

@@ -1,5 +1,11 @@
 package io.flussnative.bench.scenario;
 
+import java.util.EnumMap;
+import java.nio.file.Files;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.flussnative.bench.worker.RowFile;
+
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -29,7 +35,17 @@ abstract class Backlog extends Query implements Scenario {
     }
 
     void describe(Comparison results, long rows) {
-        results.describe(rows, Figure.CPU, Figure.TIME);
+        results.describe(rows, Figure.CPU, Figure.RATE, Figure.MEMORY);
+    }
+
+    /** How many of the dataset's first rows the free source repeats. */
+    long freeRows(Dataset dataset) {
+        return FREE_ROWS;
+    }
+
+    final Backlog with(String flinkSetting, String value) {
+        settings.put(flinkSetting, value);
+        return this;
     }
 
     List<Side> sides(Bench bench) {
@@ -56,35 +72,40 @@ abstract class Backlog extends Query implements Scenario {
     public void measure(Bench bench, Comparison results) throws Exception {
         Dataset dataset = dataset(bench);
         describe(results, dataset.size());
-        Tally expected = expected(dataset.rows());
-        Job job = flussJob(bench, dataset);
-        job.resultRows = expected.rows;
-        bench.alternate(
-                sides(bench), results, side -> run(bench, side, job, expected, results));
+        compare(bench, sides(bench), flussJob(bench, dataset), expected(dataset::rows), results);
         if (hasALimit() && !bench.options().skipLimit) {
             measureLimit(bench, dataset, results);
         }
     }
 
-    private void measureLimit(Bench bench, Dataset dataset, Comparison results) throws Exception {
-        List<RowData> rows;
-        try (Stream<RowData> all = dataset.rows()) {
-            rows = all.limit(FREE_ROWS).collect(Collectors.toList());
-        }
-        long repeats = dataset.size() / rows.size();
-        Tally expected = expected(rows.stream()).times(repeats);
-        Job job =
-                job(bench, Sql.temporaryTable("free_rows", dataset.schema(), "free"), "free_rows");
-        RowDataSerializer serializer = new RowDataSerializer(dataset.rowType());
-        job.freeRows =
-                rows.stream()
-                        .map(row -> bytes(serializer.toBinaryRow(row)))
-                        .collect(Collectors.toList());
-        job.sourceRows = rows.size() * repeats;
-        job.resultRows = expected.rows;
+    /** Without a model, the first run that {@code results} holds says what is expected. */
+    final void compare(Bench bench, List<Side> sides, Job job, Optional<Tally> model, Comparison results) throws Exception {
+        job.resultRows = model.map(it -> it.rows).orElse(0L);
         bench.alternate(
-                List.of(Side.FREE), results, side -> run(bench, side, job, expected, results));
+                sides,
+                results,
+                side -> {
+                    bench.begin(side, job);
+                    Measurement measured = bench.finish(side, job, model.or(results::anyResult));
+                    results.noteLatest(side, measured);
+                    return figures(measured, job.sourceRows);
+                });
+    }
 
+    private void measureLimit(Bench bench, Dataset dataset, Comparison results) throws Exception {
+        long rows = freeRows(dataset);
+        long repeats = dataset.size() / rows;
+        Job job = job(bench, Sql.temporaryTable("free_rows", dataset.schema(), "free"), "free_rows");
+        job.sourceRows = rows * repeats;
+        Path file = bench.options().out.resolve("free-rows").toAbsolutePath();
+        job.freeRowsFile = file.toString();
+        try {
+            RowFile.write(file, dataset.rowType(), dataset.rows().limit(rows));
+            Optional<Tally> model = expected(() -> dataset.rows().limit(rows)).map(it -> it.times(repeats));
+            compare(bench, List.of(Side.FREE), job, model, results);
+        } finally {
+            Files.deleteIfExists(file);
+        }
         StoredBatches batches = bench.tables(dataset).sample(dataset);
         results.decompression(
                 batches.decompressionNanosPerRow(this::needs),
@@ -92,30 +113,17 @@ abstract class Backlog extends Query implements Scenario {
                 batches.rowsPerBatch());
     }
 
-    private Map<Figure, Double> run(
-            Bench bench, Side side, Job job, Tally expected, Comparison results) throws Exception {
-        bench.begin(side, job);
-        Measurement measured = bench.finish(side, job, expected);
-        results.noteLatest(side, measured);
-        if (countsStartUp()) {
-            return Map.of(
-                    Figure.CPU,
-                            (double) (measured.startUpCpuNanos + measured.cpuNanos)
-                                    / job.sourceRows,
-                    Figure.JOB_TIME, (measured.startUpNanos + measured.wallNanos) / 1e6,
-                    Figure.MEMORY, measured.peakMemoryBytes / 1e6);
+    private Map<Figure, Double> figures(Measurement measured, long rows) {
+        long cpuNanos = measured.cpuNanos + (countsStartUp() ? measured.startUpCpuNanos : 0);
+        long wallNanos = measured.wallNanos + (countsStartUp() ? measured.startUpNanos : 0);
+        Map<Figure, Double> figures = new EnumMap<>(Figure.class);
+        figures.put(Figure.CPU, (double) cpuNanos / rows);
+        figures.put(countsStartUp() ? Figure.JOB_TIME : Figure.TIME, wallNanos / 1e6);
+        figures.put(Figure.RATE, rows * 1e6 / wallNanos);
+        figures.put(Figure.MEMORY, measured.peakMemoryBytes / 1e6);
+        if (!countsStartUp()) {
+            figures.put(Figure.START_UP, measured.startUpNanos / 1e6);
         }
-        return Map.of(
-                Figure.CPU,
-                (double) measured.cpuNanos / job.sourceRows,
-                Figure.TIME,
-                measured.wallNanos / 1e6,
-                Figure.START_UP,
-                measured.startUpNanos / 1e6);
-    }
-
-    private static byte[] bytes(BinaryRowData row) {
-        return BinarySegmentUtils.copyToBytes(
-                row.getSegments(), row.getOffset(), row.getSizeInBytes());
+        return figures;
     }
 }

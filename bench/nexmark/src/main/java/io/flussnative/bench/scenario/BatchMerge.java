@@ -33,7 +33,7 @@ final class BatchMerge extends Bootstrap {
     @Override
     Job flussJob(Bench bench, Dataset dataset) {
         Job job = super.flussJob(bench, dataset);
-        job.settings.put("execution.runtime-mode", "BATCH");
+        job.inBatchMode();
         job.needsConnector10 = true;
         return job;
     }

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 
 /** Every row and column of a flat table of bids. */
-abstract class FlatScan extends Backlog {
+abstract class FlatScan extends ModelledQuery {
     @Override
     String select(String table) {
         return "SELECT * FROM " + table;

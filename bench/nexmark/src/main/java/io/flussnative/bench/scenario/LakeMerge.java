@@ -58,7 +58,7 @@ class LakeMerge extends ColdScan {
     @Override
     final Job flussJob(Bench bench, Dataset dataset) {
         Job job = super.flussJob(bench, dataset);
-        job.settings.put("execution.runtime-mode", "BATCH");
+        job.inBatchMode();
         return job;
     }
 }

@@ -2,28 +2,28 @@ package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
-import io.flussnative.bench.data.Sql;
-import io.flussnative.bench.worker.Job;
-import io.flussnative.bench.worker.RowHasher;
-import io.flussnative.bench.worker.Tally;
 import java.util.HashMap;
-import java.util.List;
+import io.flussnative.bench.worker.Job;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.apache.flink.table.data.RowData;
+import io.flussnative.bench.data.Sql;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import io.flussnative.bench.worker.Tally;
 
-/** A query on one dataset, with a model of its result that needs neither Flink nor Fluss. */
+/** A query on one dataset. */
 abstract class Query {
+    /** Flink settings of this scenario, for both sides. */
+    final Map<String, String> settings = new HashMap<>();
+
     abstract Dataset dataset(long size, int seed);
 
-    /** The SELECT statement, given what stands after FROM. */
-    abstract String select(String table);
+    /** The job, given the statement that defines its source and what stands after FROM. */
+    abstract Job job(Bench bench, String sourceDefinition, String table);
 
-    /** The result's columns, as in CREATE TABLE. */
-    abstract String resultColumns();
-
-    /** The result rows for these rows of the table. */
-    abstract Stream<RowData> model(Stream<RowData> rows);
+    /** The result for these rows of the table, if it is known without Flink and Fluss. */
+    abstract Optional<Tally> expected(Supplier<Stream<RowData>> rows);
 
     /** Table options for both sides. */
     Map<String, String> scanOptions() {
@@ -32,15 +32,6 @@ abstract class Query {
 
     final Dataset dataset(Bench bench) {
         return dataset(bench.options().events, bench.options().seed);
-    }
-
-    final Tally expected(Stream<RowData> rows) {
-        RowHasher hasher = new RowHasher(Dataset.rowType(resultColumns()));
-        Tally tally = new Tally();
-        try (rows) {
-            model(rows).forEach(row -> tally.add(1, hasher.hash(row)));
-        }
-        return tally;
     }
 
     /** The job that reads the whole dataset from Fluss. */
@@ -53,12 +44,10 @@ abstract class Query {
         return job;
     }
 
-    final Job job(Bench bench, String sourceDefinition, String table) {
+    final Job newJob(Bench bench) {
         Job job = new Job();
         job.settings = bench.options().flinkSettings();
-        job.definitions =
-                List.of(sourceDefinition, Sql.temporaryTable("sink", resultColumns(), "tally"));
-        job.insert = "INSERT INTO sink " + select(table);
+        job.settings.putAll(settings);
         return job;
     }
 }

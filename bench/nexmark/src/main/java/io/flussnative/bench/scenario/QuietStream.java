@@ -1,5 +1,7 @@
 package io.flussnative.bench.scenario;
 
+import java.util.Optional;
+
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -73,7 +75,7 @@ final class QuietStream extends FlatScan {
         }
         writer.finish();
 
-        List<Long> arrivalMicros = bench.finish(side, job, expected(rows.stream())).arrivalMicros;
+        List<Long> arrivalMicros = bench.finish(side, job, Optional.of(expected(rows.stream()))).arrivalMicros;
         Sample delays = new Sample();
         for (int i = 1; i < ROWS; i++) {
             delays.add((arrivalMicros.get(i) - writtenMicros[i]) / 1e3);

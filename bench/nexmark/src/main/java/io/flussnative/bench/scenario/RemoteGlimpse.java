@@ -1,5 +1,7 @@
 package io.flussnative.bench.scenario;
 
+import java.util.Optional;
+
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -38,7 +40,7 @@ class RemoteGlimpse extends RemoteReplay {
         TcpProxy store = bench.clusters().store();
         long before = store.bytesToClients();
         bench.begin(side, job);
-        Measurement measured = bench.finish(side, job, expected);
+        Measurement measured = bench.finish(side, job, Optional.of(expected));
         return Map.of(
                 Figure.FIRST_ROW,
                 measured.firstRowNanos / 1e6,

@@ -1,5 +1,7 @@
 package io.flussnative.bench.scenario;
 
+import java.util.Optional;
+
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.report.Comparison;
@@ -31,7 +33,7 @@ final class RemotePause extends RemoteGlimpse {
         bench.begin(side, job);
         Thread.sleep(PAUSE_MILLIS / 2);
         long inMidPause = store.bytesToClients();
-        bench.finish(side, job, expected);
+        bench.finish(side, job, Optional.of(expected));
         long atTheEnd = store.bytesToClients();
         return Map.of(
                 Figure.READ_AHEAD,

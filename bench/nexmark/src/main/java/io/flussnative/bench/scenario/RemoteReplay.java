@@ -15,7 +15,6 @@ import java.util.List;
 /** A whole log, most of which is in S3. */
 class RemoteReplay extends ColdScan {
     private static final int FEWEST_SEGMENTS = 4;
-    private static final Duration TIERING_DEADLINE = Duration.ofMinutes(10);
 
     @Override
     final Dataset dataset(long size, int seed) {
@@ -27,15 +26,7 @@ class RemoteReplay extends ColdScan {
     public final void load(Bench bench) throws Exception {
         super.load(bench);
         Dataset dataset = dataset(bench);
-        System.out.println("Waiting for the log to move to S3");
-        Instant deadline = Instant.now().plus(TIERING_DEADLINE);
-        while (localSegments(bench).size() > 1) {
-            if (Instant.now().isAfter(deadline)) {
-                throw new IllegalStateException(
-                        "The log of " + dataset.table() + " was not tiered");
-            }
-            Thread.sleep(200);
-        }
+        bench.clusters().awaitRemoteLog(dataset);
         long segments = Math.round(remoteRows(bench) * bytesPerRow(bench) / Clusters.SEGMENT_BYTES);
         System.out.printf(
                 "%,d of %,d rows are in %d remote segments%n",

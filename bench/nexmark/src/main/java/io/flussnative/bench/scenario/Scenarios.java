@@ -1,5 +1,7 @@
 package io.flussnative.bench.scenario;
 
+import java.util.function.Supplier;
+
 import io.flussnative.bench.data.Dataset.Home;
 import io.flussnative.bench.data.LakeBids.Layout;
 
@@ -13,9 +15,22 @@ public final class Scenarios {
 
     public static Map<String, Scenario> all() {
         Map<String, Scenario> all = new LinkedHashMap<>();
-        all.put("q0", new PassThrough());
-        all.put("q1", new CurrencyConversion());
-        all.put("q2", new Selection());
+        Map<String, Supplier<BidQuery>> modelled = new LinkedHashMap<>();
+        modelled.put("q0", PassThrough::new);
+        modelled.put("q1", CurrencyConversion::new);
+        modelled.put("q2", Selection::new);
+        Map<String, Supplier<? extends Backlog>> nexmark = new LinkedHashMap<>(modelled);
+        nexmark.putAll(NexmarkQuery.all());
+        nexmark.forEach(
+                (name, query) -> {
+                    all.put(name, query.get());
+                    all.put(name + "-reuse", query.get().with("pipeline.object-reuse", "true").with("scan.native.nested-projection", "true"));
+                });
+        modelled.forEach((name, query) -> all.put(name + "-remote", query.get().from(Home.SHORT_REMOTE_SEGMENTS)));
+        modelled.forEach((name, query) -> all.put(name + "-lake", query.get().from(Home.PAIMON)));
+        all.put("filter", new RareRows());
+        all.put("buckets-4", new ManyBuckets(4));
+        all.put("buckets-1000", new ManyBuckets(1000));
         all.put("changelog", new Changelog());
         all.put("small-batches", new SmallBatches());
         all.put("uneven", new UnevenBacklog());

@@ -1,5 +1,8 @@
 package io.flussnative.bench.worker;
 
+import java.io.IOException;
+import java.nio.file.Path;
+
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.datagen.source.GeneratorFunction;
@@ -73,19 +76,13 @@ public final class FreeSourceFactory implements DynamicTableSourceFactory, Optio
         }
 
         @Override
-        public void open(SourceReaderContext context) {
-            rows = Run.current().job.freeRows.stream().map(this::wrap).toArray(RowData[]::new);
+        public void open(SourceReaderContext context) throws IOException {
+            rows = RowFile.read(Path.of(Run.current().job.freeRowsFile), arity);
         }
 
         @Override
         public RowData map(Long index) {
             return rows[(int) (index % rows.length)];
-        }
-
-        private RowData wrap(byte[] bytes) {
-            BinaryRowData row = new BinaryRowData(arity);
-            row.pointTo(MemorySegmentFactory.wrap(bytes), 0, bytes.length);
-            return row;
         }
     }
 }

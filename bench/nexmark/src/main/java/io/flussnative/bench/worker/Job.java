@@ -11,8 +11,26 @@ public final class Job {
     /** Statements that create the catalog and the tables. */
     public List<String> definitions = List.of();
 
-    /** The statement that fills the tally sink. */
+    /** The statement that fills the sink. */
     public String insert;
+
+    /** Or else a query, of whose changelog the final state is tallied. */
+    public String select;
+
+    /** If there are any, only these columns of that state are hashed. */
+    public List<String> comparedColumns = List.of();
+
+    /** If there is one, the total of this column counts as the number of rows, and none is hashed. */
+    public String summedColumn;
+
+    /** Where the job writes the files whose lines are its result, if it does. */
+    public String resultDirectory;
+
+    /** Whether the job is stopped after the source's last row, so that its windows close. */
+    public boolean drains;
+
+    /** Whether the source may give fewer rows than it reads. */
+    public boolean sourceMayDropRows;
 
     /** The run ends once the source has given, and the sink has taken, so many rows. */
     public long sourceRows;
@@ -30,6 +48,12 @@ public final class Job {
     /** Whether the sink notes when each row arrives. */
     public boolean recordArrivals;
 
-    /** The binary rows that the free source repeats. */
-    public List<byte[]> freeRows = List.of();
+    /** The {@link RowFile} whose rows the free source repeats. */
+    public String freeRowsFile;
+
+    /** Batch SQL turns object reuse on by itself, but not when its job graph is asked for. */
+    public void inBatchMode() {
+        settings.put("execution.runtime-mode", "BATCH");
+        settings.put("pipeline.object-reuse", "true");
+    }
 }

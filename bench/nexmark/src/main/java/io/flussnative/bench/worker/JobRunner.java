@@ -1,5 +1,14 @@
 package io.flussnative.bench.worker;
 
+import java.util.Arrays;
+import io.flussnative.cluster.Directories;
+import java.nio.file.Path;
+import org.apache.flink.core.execution.SavepointFormatType;
+import java.util.UUID;
+
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.bridge.java.StreamStatementSet;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +33,7 @@ final class JobRunner {
     private static final int QUIET_ATTEMPTS = 50;
 
     private final MiniCluster flink;
+    private final Path savepoints = Path.of(System.getProperty("java.io.tmpdir"), "nexmark-savepoints-" + UUID.randomUUID());
 
     // Planning again would keep the JIT compiler busy while the next run is timed.
     private final Map<List<?>, JobGraph> plans = new HashMap<>();
@@ -48,18 +58,28 @@ final class JobRunner {
     Measurement run(Job job, Runnable onFirstRow) throws Exception {
         JobGraph graph =
                 plans.computeIfAbsent(
-                        List.of(job.settings, job.definitions, job.insert, job.sourceRows),
+                        Arrays.asList(job.settings, job.definitions, job.insert, job.select, job.sourceRows),
                         unused -> plan(job));
         graph.setJobID(new JobID());
+        // So that no run pays for collecting the state of the one before.
+        System.gc();
         awaitQuiet();
+
         Run run = Run.begin(job);
         Clocks submitted = new Clocks();
         flink.submitJob(graph).get();
         CompletableFuture<JobResult> end = flink.requestJobResult(graph.getJobID());
-        await(() -> run.firstRow.get() != null, run, end);
+        await(run::hasStarted, run, end);
         Map<String, Long> threads = Clocks.threads();
         onFirstRow.run();
         await(run::isComplete, run, end);
+        if (job.drains) {
+            // The last watermark and the end of input come before the savepoint, which is not awaited.
+            if (job.freeRowsFile == null) {
+                flink.stopWithSavepoint(graph.getJobID(), savepoints.toUri().toString(), true, SavepointFormatType.NATIVE);
+            }
+            await(() -> run.isDrained() || (end.isDone() && end.join().isSuccess()), run, end);
+        }
         Clocks last = new Clocks();
 
         Measurement measured = new Measurement();
@@ -84,7 +104,8 @@ final class JobRunner {
         // A bounded job has ended and refuses the cancel.
         flink.cancelJob(graph.getJobID());
         end.get();
-        measured.result = run.tally();
+        measured.result = job.resultDirectory == null ? run.tally() : ResultFiles.take(Path.of(job.resultDirectory));
+        Directories.delete(savepoints);
         measured.sourceRows = SourceCounters.sourceRows();
         measured.nativeRows = SourceCounters.sum("nativeRows");
         measured.fallbackRows = SourceCounters.sum("fallbackRows");
@@ -101,7 +122,13 @@ final class JobRunner {
                 new StreamExecutionEnvironment(Configuration.fromMap(job.settings));
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         job.definitions.forEach(tables::executeSql);
-        tables.createStatementSet().addInsertSql(job.insert).attachAsDataStream();
+        StreamStatementSet statements = tables.createStatementSet();
+        if (job.select == null) {
+            statements.addInsertSql(job.insert);
+        } else {
+            statements.addInsert(TableDescriptor.forConnector("tally").build(), tables.sqlQuery(job.select));
+        }
+        statements.attachAsDataStream();
         return env.getStreamGraph().getJobGraph();
     }
 

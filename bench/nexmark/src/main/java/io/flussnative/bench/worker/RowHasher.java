@@ -1,5 +1,7 @@
 package io.flussnative.bench.worker;
 
+import java.util.List;
+
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.DecimalData;
@@ -19,14 +21,28 @@ public final class RowHasher {
     private static final long ODD_MULTIPLIER = 0x9e3779b97f4a7c15L;
     private static final long NULL_HASH = 0x5851f42d4c957f2dL;
 
+    private static final FieldHasher IGNORED = (row, position) -> NULL_HASH;
+
     private final FieldHasher[] fields;
 
     public RowHasher(RowType type) {
-        fields = type.getChildren().stream().map(RowHasher::of).toArray(FieldHasher[]::new);
+        this(type, List.of());
+    }
+
+    /** Of these columns only, unless there are none. */
+    RowHasher(RowType type, List<String> columns) {
+        fields =
+                type.getFields().stream()
+                        .map(field -> columns.isEmpty() || columns.contains(field.getName()) ? of(field.getType()) : IGNORED)
+                        .toArray(FieldHasher[]::new);
     }
 
     public long hash(RowData row) {
-        long hash = mix(NULL_HASH, row.getRowKind().toByteValue());
+        return hashValues(row, row.getRowKind().toByteValue());
+    }
+
+    long hashValues(RowData row, long seed) {
+        long hash = mix(NULL_HASH, seed);
         for (int i = 0; i < fields.length; i++) {
             hash = mix(hash, row.isNullAt(i) ? NULL_HASH : fields[i].hash(row, i));
         }
@@ -39,6 +55,7 @@ public final class RowHasher {
                 return RowData::getInt;
             case BIGINT:
                 return RowData::getLong;
+            case CHAR:
             case VARCHAR:
                 return (row, i) -> hash((BinaryStringData) row.getString(i));
             case TIMESTAMP_WITHOUT_TIME_ZONE:

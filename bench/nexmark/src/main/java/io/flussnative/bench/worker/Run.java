@@ -1,5 +1,7 @@
 package io.flussnative.bench.worker;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
@@ -13,6 +15,7 @@ final class Run {
     final AtomicReference<Clocks> firstSplit = new AtomicReference<>();
     final PeakMemory memory = new PeakMemory();
     final List<TallySink> sinks = new CopyOnWriteArrayList<>();
+    final AtomicInteger finishedSinks = new AtomicInteger();
     final List<String> firstRows = new CopyOnWriteArrayList<>();
     final List<Long> arrivalMicros = new CopyOnWriteArrayList<>();
 
@@ -36,7 +39,19 @@ final class Run {
         return tally;
     }
 
+    /** A query whose results come late is timed from its source's first row. */
+    boolean hasStarted() {
+        if ((job.drains || job.select != null || job.sourceMayDropRows) && SourceCounters.sourceRows() > 0) {
+            firstRow.compareAndSet(null, new Clocks());
+        }
+        return firstRow.get() != null;
+    }
+
     boolean isComplete() {
-        return tally().rows >= job.resultRows && SourceCounters.sourceRows() >= job.sourceRows;
+        return (job.drains || tally().rows >= job.resultRows) && (job.sourceMayDropRows || SourceCounters.sourceRows() >= job.sourceRows);
+    }
+
+    boolean isDrained() {
+        return !sinks.isEmpty() && finishedSinks.get() == sinks.size();
     }
 }

@@ -1,5 +1,7 @@
 package io.flussnative.bench.worker;
 
+import org.apache.flink.types.RowKind;
+
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -21,6 +23,8 @@ final class TallySink
     private transient Run run;
     private transient long rowsToNote;
     private transient long blockingRow;
+    private transient boolean talliesState;
+    private transient int summed;
 
     TallySink(RowType type) {
         this.type = type;
@@ -28,8 +32,10 @@ final class TallySink
 
     @Override
     public void open(OpenContext context) {
-        hasher = new RowHasher(type);
         run = Run.current();
+        hasher = new RowHasher(type, run.job.comparedColumns);
+        talliesState = run.job.select != null;
+        summed = type.getFieldIndex(run.job.summedColumn);
         rowsToNote = run.job.recordArrivals ? Long.MAX_VALUE : ROWS_SHOWN;
         blockingRow = run.job.blocksAtTheEnd ? run.job.resultRows : -1;
         run.sinks.add(this);
@@ -38,6 +44,10 @@ final class TallySink
     @Override
     public void invoke(RowData row, Context context) throws InterruptedException {
         long seen = rows.getPlain();
+        if (talliesState) {
+            addToState(row, seen);
+            return;
+        }
         if (seen < rowsToNote) {
             note(row);
         }
@@ -47,6 +57,21 @@ final class TallySink
         if (seen + 1 == blockingRow) {
             Thread.sleep(Long.MAX_VALUE);
         }
+    }
+
+    private void addToState(RowData row, long seen) {
+        if (summed >= 0) {
+            rows.setRelease(seen + row.getLong(summed));
+            return;
+        }
+        int sign = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER ? 1 : -1;
+        checksum += sign * hasher.hashValues(row, 0);
+        rows.setRelease(seen + sign);
+    }
+
+    @Override
+    public void finish() {
+        run.finishedSinks.incrementAndGet();
     }
 
     void addTo(Tally tally) {

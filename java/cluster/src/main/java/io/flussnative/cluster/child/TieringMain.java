@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
-
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.flink.tiering.LakeTieringJobBuilder;
@@ -34,8 +33,14 @@ public final class TieringMain {
             lake.put(args[i], args[i + 1]);
         }
         StreamExecutionEnvironment env =
-                StreamExecutionEnvironment.createLocalEnvironment(1, org.apache.flink.configuration.Configuration.fromMap(flink));
-        LakeTieringJobBuilder.newBuilder(env, Configuration.fromMap(client), Configuration.fromMap(lake), new Configuration(), args[1])
+                StreamExecutionEnvironment.createLocalEnvironment(
+                        1, org.apache.flink.configuration.Configuration.fromMap(flink));
+        LakeTieringJobBuilder.newBuilder(
+                        env,
+                        Configuration.fromMap(client),
+                        Configuration.fromMap(lake),
+                        new Configuration(),
+                        args[1])
                 .build()
                 .getJobExecutionResult()
                 .get();

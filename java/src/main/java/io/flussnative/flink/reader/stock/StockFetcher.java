@@ -1,7 +1,5 @@
 package io.flussnative.flink.reader.stock;
 
-import java.util.concurrent.ExecutionException;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -9,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;

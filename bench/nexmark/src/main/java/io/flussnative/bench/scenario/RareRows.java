@@ -1,0 +1,44 @@
+package io.flussnative.bench.scenario;
+
+import io.flussnative.bench.Bench;
+import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.worker.Job;
+import org.apache.flink.table.data.RowData;
+import java.util.stream.Stream;
+
+/** Every column of about one row in a hundred, with the filter pushed down. */
+final class RareRows extends FlatScan {
+    /** A prime, so that each bucket has its share of the rows. */
+    private static final int ONE_IN = 101;
+
+    RareRows() {
+        settings.put("scan.native.filter-push-down", "true");
+    }
+
+    @Override
+    Dataset dataset(long size, int seed) {
+        return ManyBuckets.bids(size, seed, 4);
+    }
+
+    @Override
+    String select(String table) {
+        return super.select(table) + " WHERE MOD(id, " + ONE_IN + ") = 0";
+    }
+
+    @Override
+    Stream<RowData> model(Stream<RowData> rows) {
+        return rows.filter(row -> row.getLong(0) % ONE_IN == 0);
+    }
+
+    @Override
+    Job flussJob(Bench bench, Dataset dataset) {
+        Job job = super.flussJob(bench, dataset);
+        job.sourceMayDropRows = true;
+        return job;
+    }
+
+    @Override
+    boolean hasALimit() {
+        return false;
+    }
+}

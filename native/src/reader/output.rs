@@ -1,0 +1,49 @@
+//! Makes a scan's output of the columns that it reads: it drops rows, and takes fields out of rows.
+
+use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::datatypes::SchemaRef;
+
+use crate::batch::Batch;
+use crate::columns::arrow_schema;
+use crate::error::{Error, Result};
+use crate::filter::Thinning;
+use crate::spec::ScanSpec;
+use crate::table::path::values_at;
+use crate::table::types::NamedType;
+
+pub(super) struct Output {
+    columns: Vec<NamedType>,
+    thinning: Option<Thinning>,
+    flattened: Option<Vec<Vec<String>>>,
+    schema: SchemaRef,
+}
+
+impl Output {
+    pub fn new(spec: &ScanSpec) -> Result<Self> {
+        Ok(Self {
+            columns: spec.columns.clone(),
+            thinning: spec.thinning.clone(),
+            flattened: spec.flattened.clone(),
+            schema: arrow_schema(&spec.output_columns()?),
+        })
+    }
+
+    pub fn of(&self, mut batch: Batch) -> Result<Batch> {
+        if let Some(thinning) = &self.thinning {
+            batch = thinning.apply(&self.columns, batch)?;
+        }
+        if let Some(paths) = &self.flattened {
+            let fields = paths
+                .iter()
+                .map(|path| values_at(path, &self.columns, batch.rows.columns()));
+            let options = RecordBatchOptions::new().with_row_count(Some(batch.rows.num_rows()));
+            let rows = RecordBatch::try_new_with_options(
+                self.schema.clone(),
+                fields.collect::<Result<_>>()?,
+                &options,
+            );
+            batch.rows = rows.map_err(Error::internal)?;
+        }
+        Ok(batch)
+    }
+}
