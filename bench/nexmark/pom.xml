@@ -73,7 +73,7 @@
     <!-- Provided: only the yardstick's JVM gets it. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
-      <artifactId>flink-sql-parquet</artifactId>
+      <artifactId>flink-parquet</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
@@ -152,9 +152,21 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>fluss-flink-1.20,flink-sql-parquet</includeArtifactIds>
+              <includeArtifactIds>fluss-flink-1.20</includeArtifactIds>
               <stripVersion>true</stripVersion>
               <outputDirectory>${project.build.directory}/stock</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>yardstick-jars</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>flink-parquet,parquet-hadoop,parquet-column,parquet-common,parquet-encoding,parquet-format-structures,parquet-jackson,zstd-jni,commons-pool</includeArtifactIds>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/parquet</outputDirectory>
             </configuration>
           </execution>
         </executions>

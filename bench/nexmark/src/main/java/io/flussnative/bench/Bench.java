@@ -1,7 +1,5 @@
 package io.flussnative.bench;
 
-import java.util.Optional;
-
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.bench.report.Comparison;
@@ -20,6 +18,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What scenarios work with: the cluster, a JVM for each side, and the rules of a fair run. */
@@ -143,7 +142,7 @@ public final class Bench implements Closeable {
         command.replaceAll(word -> word.replace("{side}", side.toString()));
         Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;
         if (side == Side.PARQUET) {
-            connector = BuildOutput.target("stock/flink-sql-parquet.jar");
+            connector = BuildOutput.parquetJar();
         } else if (job.needsConnector10) {
             connector = BuildOutput.nativeJar("1.0.0");
         }

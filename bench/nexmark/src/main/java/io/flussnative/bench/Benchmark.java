@@ -1,19 +1,17 @@
 package io.flussnative.bench;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.LinkedHashSet;
-import java.util.Set;
-
-import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Report;
 import io.flussnative.bench.scenario.Scenario;
 import io.flussnative.bench.scenario.Scenarios;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -34,7 +32,8 @@ public final class Benchmark implements Callable<Integer> {
     @Parameters(
             paramLabel = "SCENARIO",
             completionCandidates = Names.class,
-            description = "Any of ${COMPLETION-CANDIDATES}, or a pattern such as 'q[0-9]+(-reuse)?' (default: all).")
+            description =
+                    "Any of ${COMPLETION-CANDIDATES}, or a pattern such as 'q[0-9]+(-reuse)?' (default: all).")
     private List<String> names = new ArrayList<>();
 
     @Mixin private Options options;
@@ -101,8 +100,16 @@ public final class Benchmark implements Callable<Integer> {
         Instant start = Instant.now();
         for (int i = 0; i < chosen.size(); i++) {
             String name = chosen.get(i);
-            Duration left = Duration.between(start, Instant.now()).multipliedBy(chosen.size() - i).dividedBy(Math.max(1, i));
-            System.out.printf("%nScenario %d of %d: %s%s%n", i + 1, chosen.size(), name, i == 0 ? "" : ", about " + (left.toMinutes() + 1) + " min left");
+            Duration left =
+                    Duration.between(start, Instant.now())
+                            .multipliedBy(chosen.size() - i)
+                            .dividedBy(Math.max(1, i));
+            System.out.printf(
+                    "%nScenario %d of %d: %s%s%n",
+                    i + 1,
+                    chosen.size(),
+                    name,
+                    i == 0 ? "" : ", about " + (left.toMinutes() + 1) + " min left");
             Comparison result = new Comparison(name);
             scenarios.get(name).load(bench);
             scenarios.get(name).measure(bench, result);
@@ -111,7 +118,8 @@ public final class Benchmark implements Callable<Integer> {
             report.write(options.out);
         }
         System.out.println(report.markdown());
-        System.out.println("results.md, results.json, results.svg and each side's log are in " + options.out);
+        System.out.println(
+                "results.md, results.json, results.svg and each side's log are in " + options.out);
     }
 
     private static final class Names implements Iterable<String> {

@@ -1,16 +1,14 @@
 package io.flussnative.bench;
 
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import io.flussnative.cluster.Warehouse;
-
-import io.flussnative.cluster.S3Server;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Where the Maven build leaves what the benchmark runs. */
 public final class BuildOutput {
@@ -22,6 +20,11 @@ public final class BuildOutput {
 
     static Path stockJar() {
         return target("stock/fluss-flink-1.20.jar");
+    }
+
+    /** Flink's own Parquet format, which lies beside the libraries it needs. */
+    static Path parquetJar() {
+        return target("parquet/flink-parquet.jar");
     }
 
     static Path nativeJar(String fluss) {
@@ -37,13 +40,14 @@ public final class BuildOutput {
             throw new IOException("There is no connector jar " + connector + "; run 'make build'");
         }
         String libraries = Files.readString(target("classpath")).strip();
-        Set<String> entries = new LinkedHashSet<>(List.of(ownClasses().toString(), libraries, connector.toString()));
+        Set<String> entries =
+                new LinkedHashSet<>(
+                        List.of(ownClasses().toString(), libraries, connector.toString()));
         for (Warehouse.Format format : Warehouse.Format.values()) {
             Warehouse.jars(format).forEach(jar -> entries.add(jar.toString()));
         }
-        // It has the ZSTD library that Parquet needs.
-        if (connector.endsWith("flink-sql-parquet.jar")) {
-            entries.add(stockJar().toString());
+        if (connector.equals(parquetJar())) {
+            entries.add(parquetJar().resolveSibling("*").toString());
         }
         return String.join(File.pathSeparator, entries);
     }

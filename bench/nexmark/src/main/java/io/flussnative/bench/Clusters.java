@@ -1,24 +1,22 @@
 package io.flussnative.bench;
 
-import java.time.Instant;
-import java.util.Objects;
-
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import io.flussnative.cluster.TieringService;
-import io.flussnative.cluster.Warehouse;
-
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.cluster.ClusterBuilder;
 import io.flussnative.cluster.FlussCluster;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TcpProxy;
+import io.flussnative.cluster.TieringService;
+import io.flussnative.cluster.Warehouse;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** The benchmark's Fluss clusters, each of which starts on first use. */
 public final class Clusters implements Closeable {
@@ -30,7 +28,11 @@ public final class Clusters implements Closeable {
     private final Map<Dataset.Home, FlussCluster> clusters = new EnumMap<>(Dataset.Home.class);
     private final Map<Dataset.Home, Tables> tables = new EnumMap<>(Dataset.Home.class);
     private final Map<Dataset.Home, Warehouse> warehouses =
-            Map.of(Dataset.Home.PAIMON, Warehouse.onLocalFiles(Warehouse.Format.PAIMON), Dataset.Home.ICEBERG, Warehouse.onLocalFiles(Warehouse.Format.ICEBERG));
+            Map.of(
+                    Dataset.Home.PAIMON,
+                    Warehouse.onLocalFiles(Warehouse.Format.PAIMON),
+                    Dataset.Home.ICEBERG,
+                    Warehouse.onLocalFiles(Warehouse.Format.ICEBERG));
     private final Map<Dataset.Home, TieringService> tiering = new EnumMap<>(Dataset.Home.class);
     private S3Server s3;
 
@@ -52,7 +54,9 @@ public final class Clusters implements Closeable {
         return s3.proxy();
     }
 
-    /** Returns once the lake has so many rows of the dataset. A given cluster must tier them itself. */
+    /**
+     * Returns once the lake has so many rows of the dataset. A given cluster must tier them itself.
+     */
     public void tier(Dataset dataset, long rows) throws InterruptedException {
         Dataset.Home home = dataset.home();
         BooleanSupplier isDone = () -> tables(home).tieredRows(dataset) >= rows;
@@ -68,7 +72,12 @@ public final class Clusters implements Closeable {
         }
         tiering.computeIfAbsent(
                         home,
-                        unused -> new TieringService(cluster(home), warehouses.get(home), "-XX:TieredStopAtLevel=4", "-Xmx3g"))
+                        unused ->
+                                new TieringService(
+                                        cluster(home),
+                                        warehouses.get(home),
+                                        "-XX:TieredStopAtLevel=4",
+                                        "-Xmx3g"))
                 .runUntil(TIERING_DEADLINE, isDone);
     }
 
@@ -76,9 +85,11 @@ public final class Clusters implements Closeable {
     public void awaitRemoteLog(Dataset dataset) throws InterruptedException {
         System.out.println("Waiting for the log to move to S3");
         Instant deadline = Instant.now().plus(TIERING_DEADLINE);
-        while (cluster(dataset.home()).localSegments(Dataset.DATABASE, dataset.table()).size() > 1) {
+        while (cluster(dataset.home()).localSegments(Dataset.DATABASE, dataset.table()).size()
+                > 1) {
             if (Instant.now().isAfter(deadline)) {
-                throw new IllegalStateException("The log of " + dataset.table() + " was not tiered");
+                throw new IllegalStateException(
+                        "The log of " + dataset.table() + " was not tiered");
             }
             Thread.sleep(200);
         }
@@ -92,7 +103,9 @@ public final class Clusters implements Closeable {
     }
 
     private String bootstrapServers(Dataset.Home home) {
-        return givenServers.containsKey(home) ? givenServers.get(home) : cluster(home).bootstrapServers();
+        return givenServers.containsKey(home)
+                ? givenServers.get(home)
+                : cluster(home).bootstrapServers();
     }
 
     @Override
@@ -121,7 +134,9 @@ public final class Clusters implements Closeable {
             s3 = Objects.requireNonNullElseGet(s3, S3Server::start);
             builder.remoteDataOn(s3)
                     .config("remote.data.dir", "s3://" + S3Server.BUCKET + "/" + home)
-                    .config("log.segment.file-size", home == Dataset.Home.REMOTE_LOG ? SEGMENT_BYTES + "b" : "16mb")
+                    .config(
+                            "log.segment.file-size",
+                            home == Dataset.Home.REMOTE_LOG ? SEGMENT_BYTES + "b" : "16mb")
                     .config("remote.log.task-interval-duration", "2s");
         } else if (home == Dataset.Home.KV_SNAPSHOT) {
             builder.config("kv.snapshot.interval", "20s");

@@ -1,14 +1,13 @@
 package io.flussnative.bench;
 
 import io.flussnative.bench.data.Dataset;
-import java.util.EnumMap;
-import java.util.Objects;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
@@ -35,7 +34,9 @@ public final class Options {
     @Option(names = "--only", paramLabel = "SIDE", description = "Run only stock, or only native.")
     Side only;
 
-    @Option(names = "--skip-limit", description = "Measure neither the limit nor the Parquet yardstick.")
+    @Option(
+            names = "--skip-limit",
+            description = "Measure neither the limit nor the Parquet yardstick.")
     public boolean skipLimit;
 
     @Option(names = "--parallelism", description = "Of the job (default: ${DEFAULT-VALUE}).")
@@ -70,13 +71,20 @@ public final class Options {
     @Option(
             names = "--bootstrap-servers",
             paramLabel = "HOST:PORT",
-            description = "Keep local logs in this cluster's database nexmark_bench, instead of starting one.")
+            description =
+                    "Keep local logs in this cluster's database nexmark_bench, instead of starting one.")
     private String bootstrapServers;
 
-    @Option(names = "--paimon-servers", paramLabel = "HOST:PORT", description = "Likewise, a cluster that tiers to Paimon.")
+    @Option(
+            names = "--paimon-servers",
+            paramLabel = "HOST:PORT",
+            description = "Likewise, a cluster that tiers to Paimon.")
     private String paimonServers;
 
-    @Option(names = "--iceberg-servers", paramLabel = "HOST:PORT", description = "Likewise, a cluster that tiers to Iceberg.")
+    @Option(
+            names = "--iceberg-servers",
+            paramLabel = "HOST:PORT",
+            description = "Likewise, a cluster that tiers to Iceberg.")
     private String icebergServers;
 
     @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")
@@ -111,7 +119,9 @@ public final class Options {
         require(runs >= 1, "--runs must be at least 1");
         require(warmUps >= 0, "--warm-ups must not be negative");
         require(parallelism >= 1, "--parallelism must be at least 1");
-        require(only == null || only == Side.STOCK || only == Side.NATIVE, "--only takes stock or native");
+        require(
+                only == null || only == Side.STOCK || only == Side.NATIVE,
+                "--only takes stock or native");
     }
 
     private static void require(boolean holds, String rule) {

@@ -1,15 +1,13 @@
 package io.flussnative.bench.data;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
-
-import org.apache.flink.table.types.logical.RowType;
-
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Nexmark's event table: a person, an auction or a bid in each row, and a watermark. */
 public final class Events extends Dataset {
@@ -49,7 +47,11 @@ public final class Events extends Dataset {
 
     /** Four even buckets, which move to remote storage or to a lake. */
     public static Events tiered(Home home, long size, int seed) {
-        Map<String, String> options = new HashMap<>(home == Home.PAIMON ? TIERED : Map.of("table.log.tiered.local-segments", "1"));
+        Map<String, String> options =
+                new HashMap<>(
+                        home == Home.PAIMON
+                                ? TIERED
+                                : Map.of("table.log.tiered.local-segments", "1"));
         options.put("bucket.num", "4");
         return new Events("events", size, seed, options, home);
     }
@@ -59,10 +61,18 @@ public final class Events extends Dataset {
         List<String> views = new ArrayList<>();
         for (RowType.RowField kind : rowType(COLUMNS).getFields().subList(1, 4)) {
             String fields =
-                    ((RowType) kind.getType()).getFieldNames().stream()
-                            .map(field -> field.equals("dateTime") ? "`dateTime`" : kind.getName() + "." + field)
-                            .collect(Collectors.joining(", "));
-            views.add(String.format("CREATE TEMPORARY VIEW %s AS SELECT %s FROM %s WHERE event_type = %d", kind.getName(), fields, table, views.size()));
+                    ((RowType) kind.getType())
+                            .getFieldNames().stream()
+                                    .map(
+                                            field ->
+                                                    field.equals("dateTime")
+                                                            ? "`dateTime`"
+                                                            : kind.getName() + "." + field)
+                                    .collect(Collectors.joining(", "));
+            views.add(
+                    String.format(
+                            "CREATE TEMPORARY VIEW %s AS SELECT %s FROM %s WHERE event_type = %d",
+                            kind.getName(), fields, table, views.size()));
         }
         return views;
     }

@@ -48,7 +48,8 @@ public class FlatBids extends Dataset {
     @Override
     protected Stream<RowData> generate() {
         AtomicLong position = new AtomicLong();
-        return Bid.among(EventStream.open(seed)).map(bid -> row(id(position.getAndIncrement()), bid));
+        return Bid.among(EventStream.open(seed))
+                .map(bid -> row(id(position.getAndIncrement()), bid));
     }
 
     long id(long position) {

@@ -119,13 +119,18 @@ public final class Tables implements Closeable {
     /** How much of that log is in the lake. */
     public long tieredRows(Dataset dataset) {
         return admin.getLatestLakeSnapshot(path(dataset))
-                .thenApply(snapshot -> snapshot.getTableBucketsOffset().values().stream().mapToLong(Long::longValue).sum())
+                .thenApply(
+                        snapshot ->
+                                snapshot.getTableBucketsOffset().values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum())
                 .exceptionally(noSnapshotYet -> 0L)
                 .join();
     }
 
     public String paimonFolder(Dataset dataset) throws Exception {
-        String warehouse = info(dataset).getProperties().toMap().get("table.datalake.paimon.warehouse");
+        String warehouse =
+                info(dataset).getProperties().toMap().get("table.datalake.paimon.warehouse");
         return warehouse + "/" + Dataset.DATABASE + ".db/" + dataset.table();
     }
 

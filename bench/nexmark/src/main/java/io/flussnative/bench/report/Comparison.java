@@ -1,15 +1,14 @@
 package io.flussnative.bench.report;
 
-import java.util.Optional;
-import io.flussnative.bench.worker.Tally;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.worker.Measurement;
+import io.flussnative.bench.worker.Tally;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The figures of one scenario. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -65,7 +64,10 @@ public final class Comparison {
         return samples.getOrDefault(side, Map.of()).get(figure);
     }
 
-    /** How many times better native's median is than stock's; null unless both ran and the latter is above zero. */
+    /**
+     * How many times better native's median is than stock's; null unless both ran and the latter is
+     * above zero.
+     */
     public Double ratio(Figure figure) {
         Sample stock = sample(Side.STOCK, figure);
         Sample ours = sample(Side.NATIVE, figure);

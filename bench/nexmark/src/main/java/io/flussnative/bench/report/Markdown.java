@@ -1,14 +1,13 @@
 package io.flussnative.bench.report;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import io.flussnative.bench.Side;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The results as Markdown tables. */
 final class Markdown {
@@ -21,12 +20,25 @@ final class Markdown {
 
     static String of(Map<String, String> setUp, List<Comparison> results) {
         Markdown page = new Markdown();
-        Map<Boolean, List<Comparison>> byKind = results.stream().collect(Collectors.partitioningBy(it -> it.headline == Figure.CPU));
+        Map<Boolean, List<Comparison>> byKind =
+                results.stream()
+                        .collect(Collectors.partitioningBy(it -> it.headline == Figure.CPU));
         if (!byKind.get(true).isEmpty()) {
-            page.header("Scenario", "Rows", "Stock CPU", "Native CPU", "Gain", "Rows/s", "Memory", "Limit", "Native / limit", "Parquet CPU");
+            page.header(
+                    "Scenario",
+                    "Rows",
+                    "Stock CPU",
+                    "Native CPU",
+                    "Gain",
+                    "Rows/s",
+                    "Memory",
+                    "Limit",
+                    "Native / limit",
+                    "Parquet CPU");
             byKind.get(true).forEach(page::cost);
             page.lines.add("");
-            page.lines.add("CPU and limit are in ns per row. Rows/s, in thousands, and the peak growth of memory outside the heap, in MB, are stock's and then native's.");
+            page.lines.add(
+                    "CPU and limit are in ns per row. Rows/s, in thousands, and the peak growth of memory outside the heap, in MB, are stock's and then native's.");
         }
         if (!byKind.get(false).isEmpty()) {
             page.header("Scenario", "Rows", "Figure", "Stock", "Native", "Gain");
@@ -79,7 +91,11 @@ final class Markdown {
     private static String bothMedians(Comparison result, Figure figure) {
         return Stream.of(Side.STOCK, Side.NATIVE)
                 .map(side -> result.sample(side, figure))
-                .map(sample -> sample == null ? ABSENT : String.format(Locale.ROOT, "%,.0f", sample.median()))
+                .map(
+                        sample ->
+                                sample == null
+                                        ? ABSENT
+                                        : String.format(Locale.ROOT, "%,.0f", sample.median()))
                 .collect(Collectors.joining(" / "));
     }
 

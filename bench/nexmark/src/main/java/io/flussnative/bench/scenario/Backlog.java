@@ -1,11 +1,5 @@
 package io.flussnative.bench.scenario;
 
-import java.util.EnumMap;
-import java.nio.file.Files;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.flussnative.bench.worker.RowFile;
-
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -15,15 +9,14 @@ import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.report.Figure;
 import io.flussnative.bench.worker.Job;
 import io.flussnative.bench.worker.Measurement;
+import io.flussnative.bench.worker.RowFile;
 import io.flussnative.bench.worker.Tally;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import java.util.Optional;
 
 /** A query that reads a loaded table from start to end. */
 abstract class Backlog extends Query implements Scenario {
@@ -79,7 +72,9 @@ abstract class Backlog extends Query implements Scenario {
     }
 
     /** Without a model, the first run that {@code results} holds says what is expected. */
-    final void compare(Bench bench, List<Side> sides, Job job, Optional<Tally> model, Comparison results) throws Exception {
+    final void compare(
+            Bench bench, List<Side> sides, Job job, Optional<Tally> model, Comparison results)
+            throws Exception {
         job.resultRows = model.map(it -> it.rows).orElse(0L);
         bench.alternate(
                 sides,
@@ -95,13 +90,15 @@ abstract class Backlog extends Query implements Scenario {
     private void measureLimit(Bench bench, Dataset dataset, Comparison results) throws Exception {
         long rows = freeRows(dataset);
         long repeats = dataset.size() / rows;
-        Job job = job(bench, Sql.temporaryTable("free_rows", dataset.schema(), "free"), "free_rows");
+        Job job =
+                job(bench, Sql.temporaryTable("free_rows", dataset.schema(), "free"), "free_rows");
         job.sourceRows = rows * repeats;
         Path file = bench.options().out.resolve("free-rows").toAbsolutePath();
         job.freeRowsFile = file.toString();
         try {
             RowFile.write(file, dataset.rowType(), dataset.rows().limit(rows));
-            Optional<Tally> model = expected(() -> dataset.rows().limit(rows)).map(it -> it.times(repeats));
+            Optional<Tally> model =
+                    expected(() -> dataset.rows().limit(rows)).map(it -> it.times(repeats));
             compare(bench, List.of(Side.FREE), job, model, results);
         } finally {
             Files.deleteIfExists(file);

@@ -3,11 +3,8 @@ package io.flussnative.bench.scenario;
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.KeyedBids;
-import io.flussnative.bench.data.RowWriter;
 import io.flussnative.bench.worker.Job;
-import java.util.Iterator;
 import java.util.stream.Stream;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
 /** A batch read of a primary-key table, a tenth of whose rows changed after its snapshots. */

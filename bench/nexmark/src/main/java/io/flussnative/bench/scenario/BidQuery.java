@@ -1,15 +1,14 @@
 package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
+import io.flussnative.bench.Side;
+import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.data.Events;
+import io.flussnative.bench.data.Sql;
 import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.worker.Job;
 import java.util.List;
 import java.util.Map;
-import io.flussnative.bench.Side;
-import io.flussnative.bench.data.Sql;
-
-import io.flussnative.bench.data.Dataset;
-import io.flussnative.bench.data.Events;
 import java.util.Set;
 
 /** A Nexmark query on the bids among the events. */
@@ -41,7 +40,9 @@ abstract class BidQuery extends ModelledQuery {
 
     @Override
     Dataset dataset(long size, int seed) {
-        return home == Dataset.Home.LOCAL_LOG ? Events.even(size, seed) : Events.tiered(home, size, seed);
+        return home == Dataset.Home.LOCAL_LOG
+                ? Events.even(size, seed)
+                : Events.tiered(home, size, seed);
     }
 
     @Override
@@ -76,7 +77,14 @@ abstract class BidQuery extends ModelledQuery {
                             "path", bench.tables(dataset).paimonFolder(dataset) + "/bucket-0",
                             "format", "parquet",
                             "parquet.utc-timezone", "true");
-            Job job = job(bench, "CREATE TEMPORARY TABLE files (" + dataset.schema() + ") WITH " + Sql.options(options), "files");
+            Job job =
+                    job(
+                            bench,
+                            "CREATE TEMPORARY TABLE files ("
+                                    + dataset.schema()
+                                    + ") WITH "
+                                    + Sql.options(options),
+                            "files");
             job.sourceRows = dataset.size();
             compare(bench, List.of(Side.PARQUET), job, expected(dataset::rows), results);
         }

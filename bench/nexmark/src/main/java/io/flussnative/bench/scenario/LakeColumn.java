@@ -1,10 +1,10 @@
 package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.data.Dataset;
-import org.apache.flink.table.data.GenericRowData;
 import io.flussnative.bench.data.LakeBids;
-import org.apache.flink.table.data.RowData;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 
 /** One column of the compacted Paimon table, with a tail of one key in a hundred. */
 final class LakeColumn extends LakeMerge {

@@ -1,10 +1,10 @@
 package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
-import io.flussnative.bench.report.Comparison;
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.LakeBids;
 import io.flussnative.bench.data.Tables;
+import io.flussnative.bench.report.Comparison;
 
 /** A streaming read of a log table, all but the last hundredth of which is in a lake. */
 final class LakeLog extends ColdScan {
@@ -35,7 +35,8 @@ final class LakeLog extends ColdScan {
         Dataset dataset = dataset(bench);
         long logged = bench.tables(dataset).loggedRows(dataset);
         if (logged < dataset.size()) {
-            bench.tables(dataset).write(dataset, dataset.rows().skip(logged), dataset.size() - logged);
+            bench.tables(dataset)
+                    .write(dataset, dataset.rows().skip(logged), dataset.size() - logged);
         }
         super.measure(bench, results);
     }

@@ -1,14 +1,14 @@
 package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
-import io.flussnative.bench.report.Comparison;
-import io.flussnative.bench.data.Dataset;
-import io.flussnative.bench.worker.Job;
-import io.flussnative.bench.data.LakeBids;
-import java.util.List;
-import org.apache.flink.table.data.RowData;
 import io.flussnative.bench.Side;
+import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.data.LakeBids;
+import io.flussnative.bench.report.Comparison;
+import io.flussnative.bench.worker.Job;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 
 /** A batch read of a primary-key table in a lake, some of whose rows have changed since. */
 class LakeMerge extends ColdScan {
@@ -25,7 +25,8 @@ class LakeMerge extends ColdScan {
     @Override
     final Dataset dataset(long size, int seed) {
         // By default ten million rows.
-        return new LakeBids(lake, layout, layout == LakeBids.Layout.COMPACTED ? size * 5 / 2 : size, seed);
+        return new LakeBids(
+                lake, layout, layout == LakeBids.Layout.COMPACTED ? size * 5 / 2 : size, seed);
     }
 
     @Override

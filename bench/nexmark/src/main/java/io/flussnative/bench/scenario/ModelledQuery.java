@@ -2,15 +2,15 @@ package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.data.Sql;
 import io.flussnative.bench.worker.Job;
+import io.flussnative.bench.worker.RowHasher;
+import io.flussnative.bench.worker.Tally;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.data.RowData;
-import io.flussnative.bench.worker.RowHasher;
-import io.flussnative.bench.data.Sql;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import io.flussnative.bench.worker.Tally;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 
 /** A query with a model of its result that needs neither Flink nor Fluss. */
 abstract class ModelledQuery extends Backlog {
@@ -40,7 +40,8 @@ abstract class ModelledQuery extends Backlog {
     @Override
     final Job job(Bench bench, String sourceDefinition, String table) {
         Job job = newJob(bench);
-        job.definitions = List.of(sourceDefinition, Sql.temporaryTable("sink", resultColumns(), "tally"));
+        job.definitions =
+                List.of(sourceDefinition, Sql.temporaryTable("sink", resultColumns(), "tally"));
         job.insert = "INSERT INTO sink " + select(table);
         return job;
     }

@@ -1,28 +1,27 @@
 package io.flussnative.bench.scenario;
 
-import java.util.ArrayList;
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Bid;
-import io.flussnative.bench.worker.CountChar;
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Events;
+import io.flussnative.bench.data.Sql;
+import io.flussnative.bench.worker.CountChar;
+import io.flussnative.bench.worker.Job;
+import io.flussnative.bench.worker.Tally;
 import java.io.IOException;
 import java.io.InputStream;
-import io.flussnative.bench.worker.Job;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.table.data.RowData;
-import io.flussnative.bench.data.Sql;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import io.flussnative.bench.worker.Tally;
-import java.io.UncheckedIOException;
-
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 
 /** A query of {@code nexmark.sql}. It has no model, so every run must give what the first gave. */
 final class NexmarkQuery extends Backlog {
@@ -38,7 +37,8 @@ final class NexmarkQuery extends Backlog {
     static Map<String, Supplier<Backlog>> all() {
         Map<String, Supplier<Backlog>> all = new LinkedHashMap<>();
         try (InputStream file = NexmarkQuery.class.getResourceAsStream("nexmark.sql")) {
-            for (String text : new String(file.readAllBytes(), StandardCharsets.UTF_8).split("\n\n")) {
+            for (String text :
+                    new String(file.readAllBytes(), StandardCharsets.UTF_8).split("\n\n")) {
                 Matcher name = NAME.matcher(text);
                 if (name.find()) {
                     all.put(name.group(1), () -> new NexmarkQuery(text));
@@ -61,13 +61,20 @@ final class NexmarkQuery extends Backlog {
         Job job = newJob(bench);
         job.definitions = new ArrayList<>(List.of(sourceDefinition));
         job.definitions.addAll(Events.views(table));
-        job.definitions.add(Sql.temporaryTable("side_input", "key BIGINT, `value` STRING", "side-input"));
-        job.definitions.add("CREATE TEMPORARY FUNCTION count_char AS '" + CountChar.class.getName() + "'");
+        job.definitions.add(
+                Sql.temporaryTable("side_input", "key BIGINT, `value` STRING", "side-input"));
+        job.definitions.add(
+                "CREATE TEMPORARY FUNCTION count_char AS '" + CountChar.class.getName() + "'");
         String select = text.replaceAll("(?m)^--.*\n", "").strip().replaceAll(";$", "");
         if (note("writes").isPresent()) {
             job.resultDirectory = bench.options().out.resolve("files").toAbsolutePath().toString();
-            Map<String, String> options = Map.of("connector", "filesystem", "path", job.resultDirectory, "format", "csv");
-            job.definitions.add("CREATE TEMPORARY TABLE files (" + note("writes").get() + ") PARTITIONED BY (dt, hm) WITH " + Sql.options(options));
+            Map<String, String> options =
+                    Map.of("connector", "filesystem", "path", job.resultDirectory, "format", "csv");
+            job.definitions.add(
+                    "CREATE TEMPORARY TABLE files ("
+                            + note("writes").get()
+                            + ") PARTITIONED BY (dt, hm) WITH "
+                            + Sql.options(options));
             job.insert = "INSERT INTO files " + select;
         } else {
             job.select = select;
@@ -109,6 +116,9 @@ final class NexmarkQuery extends Backlog {
 
     private Optional<String> note(String kind) {
         String prefix = "-- " + kind + ": ";
-        return text.lines().filter(line -> line.startsWith(prefix)).map(line -> line.substring(prefix.length())).findAny();
+        return text.lines()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()))
+                .findAny();
     }
 }

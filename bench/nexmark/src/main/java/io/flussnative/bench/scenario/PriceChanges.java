@@ -1,10 +1,10 @@
 package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.data.Dataset;
+import io.flussnative.bench.data.Tables;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import java.util.stream.Stream;
-import io.flussnative.bench.data.Tables;
 
 /** The updates in the tail of a primary-key table of bids: some of every hundred keys. */
 final class PriceChanges {
@@ -15,12 +15,17 @@ final class PriceChanges {
     /** Brings the tail to {@code percent} of the keys, from whatever lower share it has. */
     static void write(Tables tables, Dataset dataset, int percent) throws Exception {
         // Each update logs two rows.
-        long done = Math.round((tables.loggedRows(dataset) - dataset.size()) / 2 * 100.0 / dataset.size());
+        long done =
+                Math.round(
+                        (tables.loggedRows(dataset) - dataset.size()) / 2 * 100.0 / dataset.size());
         if (done > percent) {
-            throw new IllegalStateException(dataset.table() + " has a longer tail already; name the scenarios with short tails first");
+            throw new IllegalStateException(
+                    dataset.table()
+                            + " has a longer tail already; name the scenarios with short tails first");
         }
         if (done < percent) {
-            Stream<RowData> due = dataset.rows().filter(row -> rank(row) >= done && rank(row) < percent);
+            Stream<RowData> due =
+                    dataset.rows().filter(row -> rank(row) >= done && rank(row) < percent);
             tables.write(dataset, applied(due, percent), dataset.size() / 100 * (percent - done));
         }
     }

@@ -2,15 +2,15 @@ package io.flussnative.bench.scenario;
 
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
-import java.util.HashMap;
+import io.flussnative.bench.data.Sql;
 import io.flussnative.bench.worker.Job;
+import io.flussnative.bench.worker.Tally;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.table.data.RowData;
-import io.flussnative.bench.data.Sql;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import io.flussnative.bench.worker.Tally;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 
 /** A query on one dataset. */
 abstract class Query {

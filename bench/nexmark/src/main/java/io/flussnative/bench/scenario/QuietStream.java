@@ -1,7 +1,5 @@
 package io.flussnative.bench.scenario;
 
-import java.util.Optional;
-
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -14,6 +12,7 @@ import io.flussnative.bench.worker.Clocks;
 import io.flussnative.bench.worker.Job;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -75,7 +74,8 @@ final class QuietStream extends FlatScan {
         }
         writer.finish();
 
-        List<Long> arrivalMicros = bench.finish(side, job, Optional.of(expected(rows.stream()))).arrivalMicros;
+        List<Long> arrivalMicros =
+                bench.finish(side, job, Optional.of(expected(rows.stream()))).arrivalMicros;
         Sample delays = new Sample();
         for (int i = 1; i < ROWS; i++) {
             delays.add((arrivalMicros.get(i) - writtenMicros[i]) / 1e3);

@@ -3,8 +3,8 @@ package io.flussnative.bench.scenario;
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.worker.Job;
-import org.apache.flink.table.data.RowData;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 
 /** Every column of about one row in a hundred, with the filter pushed down. */
 final class RareRows extends FlatScan {

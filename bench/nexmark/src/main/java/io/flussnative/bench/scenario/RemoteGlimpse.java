@@ -1,7 +1,5 @@
 package io.flussnative.bench.scenario;
 
-import java.util.Optional;
-
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.data.Dataset;
@@ -12,6 +10,7 @@ import io.flussnative.bench.worker.Measurement;
 import io.flussnative.bench.worker.Tally;
 import io.flussnative.cluster.TcpProxy;
 import java.util.Map;
+import java.util.Optional;
 
 /** A replay from S3 that is cancelled as soon as it has a thousand rows. */
 class RemoteGlimpse extends RemoteReplay {

@@ -1,7 +1,5 @@
 package io.flussnative.bench.scenario;
 
-import java.util.Optional;
-
 import io.flussnative.bench.Bench;
 import io.flussnative.bench.Side;
 import io.flussnative.bench.report.Comparison;
@@ -10,6 +8,7 @@ import io.flussnative.bench.worker.Job;
 import io.flussnative.bench.worker.Tally;
 import io.flussnative.cluster.TcpProxy;
 import java.util.Map;
+import java.util.Optional;
 
 /** A replay from S3 whose consumer stops taking rows, once reading ahead is in full swing. */
 final class RemotePause extends RemoteGlimpse {

@@ -8,8 +8,6 @@ import io.flussnative.cluster.FlussCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 
 /** A whole log, most of which is in S3. */

@@ -1,13 +1,11 @@
 package io.flussnative.bench.scenario;
 
-import java.util.function.Supplier;
-
 import io.flussnative.bench.data.Dataset.Home;
 import io.flussnative.bench.data.LakeBids.Layout;
-
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Every scenario by name, in the order of a full run. */
 public final class Scenarios {
@@ -24,9 +22,15 @@ public final class Scenarios {
         nexmark.forEach(
                 (name, query) -> {
                     all.put(name, query.get());
-                    all.put(name + "-reuse", query.get().with("pipeline.object-reuse", "true").with("scan.native.nested-projection", "true"));
+                    all.put(
+                            name + "-reuse",
+                            query.get()
+                                    .with("pipeline.object-reuse", "true")
+                                    .with("scan.native.nested-projection", "true"));
                 });
-        modelled.forEach((name, query) -> all.put(name + "-remote", query.get().from(Home.SHORT_REMOTE_SEGMENTS)));
+        modelled.forEach(
+                (name, query) ->
+                        all.put(name + "-remote", query.get().from(Home.SHORT_REMOTE_SEGMENTS)));
         modelled.forEach((name, query) -> all.put(name + "-lake", query.get().from(Home.PAIMON)));
         all.put("filter", new RareRows());
         all.put("buckets-4", new ManyBuckets(4));

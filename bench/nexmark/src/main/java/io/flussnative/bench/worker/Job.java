@@ -20,7 +20,9 @@ public final class Job {
     /** If there are any, only these columns of that state are hashed. */
     public List<String> comparedColumns = List.of();
 
-    /** If there is one, the total of this column counts as the number of rows, and none is hashed. */
+    /**
+     * If there is one, the total of this column counts as the number of rows, and none is hashed.
+     */
     public String summedColumn;
 
     /** Where the job writes the files whose lines are its result, if it does. */

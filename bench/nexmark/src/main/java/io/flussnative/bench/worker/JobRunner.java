@@ -1,28 +1,26 @@
 package io.flussnative.bench.worker;
 
-import java.util.Arrays;
 import io.flussnative.cluster.Directories;
 import java.nio.file.Path;
-import org.apache.flink.core.execution.SavepointFormatType;
-import java.util.UUID;
-
-import org.apache.flink.table.api.TableDescriptor;
-import org.apache.flink.table.api.bridge.java.StreamStatementSet;
-
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** Times jobs on a Flink cluster in this JVM, which stays up from run to run. */
@@ -33,7 +31,10 @@ final class JobRunner {
     private static final int QUIET_ATTEMPTS = 50;
 
     private final MiniCluster flink;
-    private final Path savepoints = Path.of(System.getProperty("java.io.tmpdir"), "nexmark-savepoints-" + UUID.randomUUID());
+    private final Path savepoints =
+            Path.of(
+                    System.getProperty("java.io.tmpdir"),
+                    "nexmark-savepoints-" + UUID.randomUUID());
 
     // Planning again would keep the JIT compiler busy while the next run is timed.
     private final Map<List<?>, JobGraph> plans = new HashMap<>();
@@ -58,7 +59,12 @@ final class JobRunner {
     Measurement run(Job job, Runnable onFirstRow) throws Exception {
         JobGraph graph =
                 plans.computeIfAbsent(
-                        Arrays.asList(job.settings, job.definitions, job.insert, job.select, job.sourceRows),
+                        Arrays.asList(
+                                job.settings,
+                                job.definitions,
+                                job.insert,
+                                job.select,
+                                job.sourceRows),
                         unused -> plan(job));
         graph.setJobID(new JobID());
         // So that no run pays for collecting the state of the one before.
@@ -74,9 +80,14 @@ final class JobRunner {
         onFirstRow.run();
         await(run::isComplete, run, end);
         if (job.drains) {
-            // The last watermark and the end of input come before the savepoint, which is not awaited.
+            // The last watermark and the end of input come before the savepoint, which is not
+            // awaited.
             if (job.freeRowsFile == null) {
-                flink.stopWithSavepoint(graph.getJobID(), savepoints.toUri().toString(), true, SavepointFormatType.NATIVE);
+                flink.stopWithSavepoint(
+                        graph.getJobID(),
+                        savepoints.toUri().toString(),
+                        true,
+                        SavepointFormatType.NATIVE);
             }
             await(() -> run.isDrained() || (end.isDone() && end.join().isSuccess()), run, end);
         }
@@ -104,7 +115,10 @@ final class JobRunner {
         // A bounded job has ended and refuses the cancel.
         flink.cancelJob(graph.getJobID());
         end.get();
-        measured.result = job.resultDirectory == null ? run.tally() : ResultFiles.take(Path.of(job.resultDirectory));
+        measured.result =
+                job.resultDirectory == null
+                        ? run.tally()
+                        : ResultFiles.take(Path.of(job.resultDirectory));
         Directories.delete(savepoints);
         measured.sourceRows = SourceCounters.sourceRows();
         measured.nativeRows = SourceCounters.sum("nativeRows");
@@ -126,7 +140,8 @@ final class JobRunner {
         if (job.select == null) {
             statements.addInsertSql(job.insert);
         } else {
-            statements.addInsert(TableDescriptor.forConnector("tally").build(), tables.sqlQuery(job.select));
+            statements.addInsert(
+                    TableDescriptor.forConnector("tally").build(), tables.sqlQuery(job.select));
         }
         statements.attachAsDataStream();
         return env.getStreamGraph().getJobGraph();

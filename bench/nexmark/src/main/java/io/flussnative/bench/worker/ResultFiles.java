@@ -1,8 +1,8 @@
 package io.flussnative.bench.worker;
 
 import io.flussnative.cluster.Directories;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
@@ -14,9 +14,14 @@ final class ResultFiles {
     static Tally take(Path directory) throws IOException {
         Tally tally = new Tally();
         try (Stream<Path> all = Files.walk(directory)) {
-            for (Path file : all.filter(it -> it.getFileName().toString().startsWith("part-")).toArray(Path[]::new)) {
+            for (Path file :
+                    all.filter(it -> it.getFileName().toString().startsWith("part-"))
+                            .toArray(Path[]::new)) {
                 try (Stream<String> lines = Files.lines(file)) {
-                    lines.forEach(line -> tally.add(1, (file.getParent().getFileName() + line).hashCode()));
+                    lines.forEach(
+                            line ->
+                                    tally.add(
+                                            1, (file.getParent().getFileName() + line).hashCode()));
                 }
             }
         } finally {

@@ -1,7 +1,6 @@
 package io.flussnative.bench.worker;
 
 import java.util.List;
-
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.DecimalData;
@@ -33,7 +32,11 @@ public final class RowHasher {
     RowHasher(RowType type, List<String> columns) {
         fields =
                 type.getFields().stream()
-                        .map(field -> columns.isEmpty() || columns.contains(field.getName()) ? of(field.getType()) : IGNORED)
+                        .map(
+                                field ->
+                                        columns.isEmpty() || columns.contains(field.getName())
+                                                ? of(field.getType())
+                                                : IGNORED)
                         .toArray(FieldHasher[]::new);
     }
 

@@ -1,9 +1,8 @@
 package io.flussnative.bench.worker;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** What the worker shares with the source and sink of the job that runs in its JVM. */
@@ -41,14 +40,16 @@ final class Run {
 
     /** A query whose results come late is timed from its source's first row. */
     boolean hasStarted() {
-        if ((job.drains || job.select != null || job.sourceMayDropRows) && SourceCounters.sourceRows() > 0) {
+        if ((job.drains || job.select != null || job.sourceMayDropRows)
+                && SourceCounters.sourceRows() > 0) {
             firstRow.compareAndSet(null, new Clocks());
         }
         return firstRow.get() != null;
     }
 
     boolean isComplete() {
-        return (job.drains || tally().rows >= job.resultRows) && (job.sourceMayDropRows || SourceCounters.sourceRows() >= job.sourceRows);
+        return (job.drains || tally().rows >= job.resultRows)
+                && (job.sourceMayDropRows || SourceCounters.sourceRows() >= job.sourceRows);
     }
 
     boolean isDrained() {

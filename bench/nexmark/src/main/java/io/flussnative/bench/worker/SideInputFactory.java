@@ -1,17 +1,16 @@
 package io.flussnative.bench.worker;
 
 import java.util.Collection;
-import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.factories.DynamicTableSourceFactory;
-import org.apache.flink.table.data.GenericRowData;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.LookupFunction;
 
@@ -37,7 +36,9 @@ public final class SideInputFactory implements DynamicTableSourceFactory, Option
         public void open(FunctionContext context) {
             rows = new HashMap<>();
             for (long key = 0; key < KEYS; key++) {
-                rows.put(key, List.of(GenericRowData.of(key, StringData.fromString("value " + key))));
+                rows.put(
+                        key,
+                        List.of(GenericRowData.of(key, StringData.fromString("value " + key))));
             }
         }
 

@@ -1,12 +1,11 @@
 package io.flussnative.bench.worker;
 
-import org.apache.flink.types.RowKind;
-
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 
 /** Counts and hashes rows. It is the sink of every side. */
 // In front of the newer sink interface Flink puts one more operator, which copies each row.
@@ -64,7 +63,10 @@ final class TallySink
             rows.setRelease(seen + row.getLong(summed));
             return;
         }
-        int sign = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER ? 1 : -1;
+        int sign =
+                row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER
+                        ? 1
+                        : -1;
         checksum += sign * hasher.hashValues(row, 0);
         rows.setRelease(seen + sign);
     }
