@@ -14,6 +14,7 @@ mod json;
 mod lake;
 mod log;
 mod merge;
+pub mod plan;
 mod reader;
 mod remote;
 mod rows;

@@ -15,7 +15,7 @@ use crate::filter::{Predicate, Thinning};
 use crate::table::path::type_at;
 use crate::table::types::NamedType;
 
-/// The version of the descriptors below. They are never stored, so only one version is ever read.
+/// The version of the descriptors that cross JNI. Those are never stored, so only one is ever read.
 pub const DESCRIPTOR_VERSION: u32 = 1;
 
 /// Parses a descriptor, which carries its `version` beside its own fields.
@@ -49,6 +49,8 @@ pub struct ScanSpec {
     /// The paths of the fields that make the output, unless that is the columns as they are.
     pub flattened: Option<Vec<Vec<String>>>,
     pub thinning: Option<Thinning>,
+    /// Leaves exactly the rows that meet it, without their positions.
+    pub filter: Option<Predicate>,
     /// A protobuf `PbPredicate` by which servers may skip log batches. Its field ids are positions.
     pub batch_filter: Option<Vec<u8>>,
     /// The byte budget.
@@ -81,7 +83,7 @@ impl ScanSpec {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TablePath {
     pub database: String,
     pub name: String,
@@ -101,6 +103,9 @@ pub struct ClientOptions {
     pub connect_timeout: Duration,
     #[serde(rename = "request_timeout_ms", deserialize_with = "millis")]
     pub request_timeout: Duration,
+    /// How long calls are repeated through an outage. Without it, fetches are repeated for ever.
+    #[serde(skip)]
+    pub retry_for: Option<Duration>,
     pub sasl_plain: Option<SaslPlain>,
 }
 
@@ -184,10 +189,13 @@ pub struct LakeOptions {
     pub catalog: BTreeMap<String, String>,
     /// Leaves rows of the lake out, before they are counted.
     pub filter: Option<Predicate>,
+    /// Whether a merge ends when its partition was dropped, instead of reading the lake alone.
+    #[serde(skip)]
+    pub needs_its_tail: bool,
 }
 
-/// One unit of work.
-#[derive(Clone, Debug, Deserialize)]
+/// One unit of work. The kernel's users store these, so a change needs a new split version there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SplitSpec {
     Log(LogSplit),
@@ -196,7 +204,7 @@ pub enum SplitSpec {
 }
 
 /// Rows of the lake, in the order of their parts and within each in that of the lake's own reader.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LakeSplit {
     pub bucket: Bucket,
     pub parts: LakeParts,
@@ -251,7 +259,7 @@ pub struct StoredFile {
 }
 
 /// The rows of one bucket of a primary-key table, in the order of their encoded keys.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SnapshotSplit {
     pub bucket: Bucket,
     /// Absent if the bucket has no snapshot yet.
@@ -263,7 +271,7 @@ pub struct SnapshotSplit {
 }
 
 /// A stretch of one bucket's log.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogSplit {
     pub bucket: Bucket,
     /// The first offset, or -2 for the earliest.
@@ -272,7 +280,7 @@ pub struct LogSplit {
     pub stop: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bucket {
     pub table_id: i64,
     pub partition_id: Option<i64>,

@@ -67,6 +67,15 @@ impl Files {
         self.read(path, 0..self.size(path).await?).await
     }
 
+    /// For a small file that its writer replaces in steps.
+    pub async fn read_if_there(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let read = async { self.storage.read(path, 0..self.storage.size(path).await?).await };
+        match read.await {
+            Err(error) if error.kind() == ErrorKind::MissingFile => Ok(None),
+            bytes => bytes.map(Some),
+        }
+    }
+
     /// Counts memory that is held for as long as files are read.
     pub fn budget(&self) -> &Budget {
         &self.budget

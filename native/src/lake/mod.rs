@@ -7,12 +7,14 @@ mod files;
 mod iceberg;
 #[cfg(feature = "paimon")]
 mod paimon;
+mod listing;
 mod request;
 mod settings;
 mod split;
 
 use std::sync::Arc;
 
+pub(crate) use self::listing::{Listed, Listing, list_snapshot};
 pub(crate) use self::split::read_lake;
 use crate::spec::{ScanSpec, StorageOptions};
 use crate::stats::Stats;

@@ -58,7 +58,7 @@ async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result
         Some((keyed, stretch)) => match Mask::read(scan, keyed, stretch, sink).await? {
             Ok(mask) => Some(mask),
             // The lake outlives the partition, and a plan made now would read it alone.
-            Err(Ending::PartitionDropped) => None,
+            Err(Ending::PartitionDropped) if !scan.spec.lake.needs_its_tail => None,
             Err(ending) => return Ok(ending),
         },
         None => None,

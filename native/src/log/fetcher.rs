@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::reader::{Ending, Sink};
 use crate::rpc::Patience;
 use crate::rpc::codes::{self, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
-use crate::rpc::messages::{
+use crate::rpc::messages::{EARLIEST, 
     BucketFetch, BucketRecords, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
 };
 use crate::spec::LogSplit;
@@ -68,11 +68,13 @@ impl<'a> Fetcher<'a> {
         }
     }
 
-    /// Waits for the next stretch of the log. Like stock, it outwaits an outage of any length.
+    /// Waits for the next stretch of the log. Like stock, it outwaits any outage by default.
     pub async fn next(&mut self) -> Result<Fetched> {
         let mut backoff = Backoff::default();
         let mut unexplained_since = None;
         let mut sightings_of_a_drop = 0;
+        let patience = self.scan.table.cluster.retry_for();
+        let is_out_of_time = |backoff: &Backoff| patience.is_some_and(|it| backoff.failing_for() >= it);
         loop {
             if self
                 .split
@@ -105,7 +107,7 @@ impl<'a> Fetcher<'a> {
                 if since.elapsed() >= self.scan.table.cluster.request_timeout() {
                     return Err(error);
                 }
-            } else if !error.is_retryable() {
+            } else if !error.is_retryable() || is_out_of_time(&backoff) {
                 return Err(error);
             }
             if backoff.failures() % WARNING_INTERVAL == FIRST_WARNING {
@@ -187,7 +189,6 @@ impl<'a> Fetcher<'a> {
     }
 
     async fn earliest_offset(&self, leader: &Leader) -> Result<i64> {
-        const EARLIEST: i32 = 0;
         let bucket = self.split.bucket;
         let request = ListOffsetsRequest {
             follower_server_id: NOT_A_FOLLOWER,

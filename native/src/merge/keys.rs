@@ -51,13 +51,22 @@ enum Field<'a> {
 }
 
 impl KeyEncoding {
-    pub fn of(table: &Table) -> Result<Self> {
+    /// How the table's bucket keys are encoded, which its lake format decides.
+    pub fn of_bucket_keys(table: &Table) -> Result<Self> {
         let lake = table.property("table.datalake.format");
-        let by_lake = match lake.map(str::to_ascii_lowercase).as_deref() {
-            None | Some("lance" | "hudi") => Self::Compacted,
-            Some("paimon") => Self::Paimon,
-            Some("iceberg") => Self::Iceberg,
-            Some(other) => return Err(unknown("lake format", other)),
+        match lake.map(str::to_ascii_lowercase).as_deref() {
+            None | Some("lance") => Ok(Self::Compacted),
+            Some("paimon") => Ok(Self::Paimon),
+            Some("iceberg") => Ok(Self::Iceberg),
+            Some(other) => Err(unknown("lake format", other)),
+        }
+    }
+
+    pub fn of(table: &Table) -> Result<Self> {
+        let by_lake = match table.property("table.datalake.format") {
+            // Hudi hashes bucket keys in its own way, but stores keys as Fluss does.
+            Some(lake) if lake.eq_ignore_ascii_case("hudi") => Self::Compacted,
+            _ => Self::of_bucket_keys(table)?,
         };
         match table.property("table.kv.format-version").unwrap_or("1") {
             "1" => Ok(by_lake),

@@ -18,7 +18,7 @@ pub(crate) use entries::{Blocks, Run, TRAILER_BYTES, take_length, take_varint};
 #[cfg(test)]
 pub(crate) use entries::{Entry, put_entry, put_varint};
 pub(crate) use key_set::{KeySet, Keys};
-pub(crate) use keys::stored_keys;
+pub(crate) use keys::{KeyEncoding, stored_keys};
 pub(crate) use log_tail::{KeyedScan, read_tail, stretch_of};
 pub(crate) use mask::Mask;
 pub(crate) use rows::{StoredValues, send_rows};

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, PoisonError};
 use std::time::Duration;
 
+use futures::task::AtomicWaker;
+
 use crate::batch::Batch;
 use crate::budget::Reservation;
 use crate::error::Error;
@@ -43,6 +45,7 @@ pub enum Ending {
 pub(super) struct Queue {
     state: Lock<State>,
     changed: Condvar,
+    pub waker: AtomicWaker,
 }
 
 #[derive(Default)]
@@ -62,6 +65,7 @@ impl Queue {
         if state.events.len() == 1 {
             drop(state);
             self.changed.notify_all();
+            self.waker.wake();
         }
     }
 

@@ -141,6 +141,7 @@ impl FaultyServer {
         let leader = Some(0);
         let buckets = (0..BUCKETS).map(|id| BucketMetadata { id, leader });
         MetadataReply {
+            coordinator: None,
             tablet_servers: vec![ServerNode {
                 id: 0,
                 host: "127.0.0.1".into(),

@@ -13,6 +13,7 @@ mod worker;
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -27,6 +28,7 @@ pub(crate) use self::sink::Sink;
 pub use self::sink::{Columns, Shaper};
 use self::worker::Worker;
 pub use self::worker::live_readers;
+pub(crate) use self::worker::run_apart;
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::spec::{ScanSpec, SplitSpec};
@@ -107,6 +109,12 @@ impl Reader {
             self.forget(event.split);
         }
         Some(event)
+    }
+
+    /// Like [`Self::poll`], for a task, which is woken when there is an event.
+    pub fn poll_next(&self, task: &Context<'_>) -> Poll<Event> {
+        self.outlet.queue.waker.register(task.waker());
+        self.poll().map_or(Poll::Pending, Poll::Ready)
     }
 
     /// Blocks until there is an event, the time is up or the reader closes. Says if there is one.

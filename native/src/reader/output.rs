@@ -1,12 +1,13 @@
 //! Makes a scan's output of the columns that it reads: it drops rows, and takes fields out of rows.
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::{BooleanArray, RecordBatch, RecordBatchOptions};
+use arrow::compute::filter_record_batch;
 use arrow::datatypes::SchemaRef;
 
 use crate::batch::Batch;
 use crate::columns::arrow_schema;
 use crate::error::{Error, Result};
-use crate::filter::Thinning;
+use crate::filter::{Predicate, Thinning};
 use crate::spec::ScanSpec;
 use crate::table::path::values_at;
 use crate::table::types::NamedType;
@@ -14,6 +15,7 @@ use crate::table::types::NamedType;
 pub(super) struct Output {
     columns: Vec<NamedType>,
     thinning: Option<Thinning>,
+    filter: Option<Predicate>,
     flattened: Option<Vec<Vec<String>>>,
     schema: SchemaRef,
 }
@@ -23,6 +25,7 @@ impl Output {
         Ok(Self {
             columns: spec.columns.clone(),
             thinning: spec.thinning.clone(),
+            filter: spec.filter.clone(),
             flattened: spec.flattened.clone(),
             schema: arrow_schema(&spec.output_columns()?),
         })
@@ -31,6 +34,11 @@ impl Output {
     pub fn of(&self, mut batch: Batch) -> Result<Batch> {
         if let Some(thinning) = &self.thinning {
             batch = thinning.apply(&self.columns, batch)?;
+        }
+        if let Some(filter) = &self.filter {
+            let kept = BooleanArray::new(filter.select(&self.columns, &batch.rows)?, None);
+            let rows = filter_record_batch(&batch.rows, &kept).map_err(Error::internal)?;
+            batch = Batch::of_state(rows);
         }
         if let Some(paths) = &self.flattened {
             let fields = paths

@@ -45,7 +45,7 @@ impl Scan {
     pub async fn table(&self, id: i64) -> Result<&Arc<Table>> {
         let open = || async {
             let cluster = Arc::new(Cluster::new(self.spec.client.clone()));
-            Table::open(cluster, &self.spec, self.stats.clone(), id)
+            Table::open(cluster, &self.spec, self.stats.clone(), Some(id))
                 .await
                 .map(Arc::new)
         };

@@ -51,6 +51,15 @@ impl Worker {
     }
 }
 
+/// Runs `work` on a thread of its own, so that the caller needs no tokio. Dropping this cancels it.
+pub(crate) async fn run_apart<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    let worker = Worker::start()?;
+    let ended = worker.runtime.spawn(work).await;
+    ended.unwrap_or_else(|failure| Err(Error::internal(failure)))
+}
+
 struct Alive;
 
 impl Alive {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::codes::UNKNOWN_SERVER_ERROR;
-use super::messages::{Call, MetadataReply, MetadataRequest};
+use super::messages::{Call, MetadataReply, MetadataRequest, ServerNode};
 use super::{Patience, Server};
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
@@ -39,6 +39,18 @@ impl Cluster {
         self.options.request_timeout
     }
 
+    pub fn retry_for(&self) -> Option<Duration> {
+        self.options.retry_for
+    }
+
+    /// Only the kernel's planner needs it, for leases.
+    pub async fn coordinator(&self) -> Result<Server> {
+        let metadata = self.ask(&MetadataRequest::default()).await?;
+        let address = metadata.coordinator.as_ref().and_then(address_of);
+        let address = address.ok_or_else(|| Error::unavailable("no coordinator is known"))?;
+        Ok(Server::new(address, self.options.clone()))
+    }
+
     pub fn tablet_server(&self, id: i32) -> Option<Arc<Server>> {
         self.tablet_servers.lock().get(&id).cloned()
     }
@@ -60,15 +72,24 @@ impl Cluster {
         Err(failure)
     }
 
-    /// Like [`Self::ask`], but goes on through passing failures until the request timeout.
+    /// Like [`Self::ask`], but goes on through passing failures.
     pub async fn insist<C: Call>(&self, request: &C) -> Result<C::Reply> {
+        self.retry(|| self.ask(request)).await
+    }
+
+    /// Repeats `attempt` through passing failures, by default until the request timeout.
+    pub async fn retry<T, F>(&self, attempt: impl Fn() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
         let mut backoff = Backoff::default();
+        let patience = self.retry_for().unwrap_or(self.request_timeout());
         loop {
-            match self.ask(request).await {
+            match attempt().await {
                 Err(error)
                     if (error.is_retryable()
                         || error.server_code() == Some(UNKNOWN_SERVER_ERROR))
-                        && backoff.failing_for() < self.request_timeout() =>
+                        && backoff.failing_for() < patience =>
                 {
                     backoff.pause().await;
                 }
@@ -85,10 +106,7 @@ impl Cluster {
         }
         let mut known = self.tablet_servers.lock();
         let alive = metadata.tablet_servers.iter().filter_map(|node| {
-            let address = Address {
-                host: node.host.clone(),
-                port: node.port.try_into().ok()?,
-            };
+            let address = address_of(node)?;
             let unchanged = known.get(&node.id).filter(|it| it.address == address);
             let server = (unchanged.cloned())
                 .unwrap_or_else(|| Arc::new(Server::new(address, self.options.clone())));
@@ -112,4 +130,11 @@ impl Cluster {
         servers.extend(self.bootstrap.iter().cloned());
         servers
     }
+}
+
+fn address_of(node: &ServerNode) -> Option<Address> {
+    Some(Address {
+        host: node.host.clone(),
+        port: node.port.try_into().ok()?,
+    })
 }

@@ -25,6 +25,7 @@ pub const LEADER_NOT_AVAILABLE: i32 = 44;
 pub const AUTHENTICATE: i32 = 46;
 pub const AUTHORIZATION: i32 = 48;
 pub const RETRIABLE_AUTHENTICATE: i32 = 51;
+pub const LAKE_SNAPSHOT_NOT_EXIST: i32 = 53;
 pub const NOT_COORDINATOR_LEADER: i32 = 65;
 pub const HISTORICAL_PARTITION_THROTTLED: i32 = 73;
 pub const INVALID_BUCKET_ROUTING: i32 = 74;
@@ -45,7 +46,7 @@ pub(crate) fn server_error(code: i32, message: Option<&str>) -> Error {
         CORRUPT_MESSAGE | CORRUPT_RECORD => (ErrorKind::Corrupt, "the server found corrupt data"),
         DATABASE_NOT_EXIST | TABLE_NOT_EXIST => (ErrorKind::TableGone, "the table was dropped"),
         KV_SNAPSHOT_NOT_EXIST => (
-            ErrorKind::Storage,
+            ErrorKind::MissingFile,
             "the snapshot has expired or is unreadable",
         ),
         UNSUPPORTED_VERSION => (

@@ -13,12 +13,13 @@ pub(crate) trait Call: Message {
 
 macro_rules! calls {
     ($($key:literal: $request:ty => $reply:ty,)*) => {$(
-        impl Call for $request {
+        impl $crate::rpc::messages::Call for $request {
             const API_KEY: i16 = $key;
             type Reply = $reply;
         }
     )*};
 }
+pub(super) use calls;
 
 calls! {
     1000: ApiVersionsRequest => ApiVersionsReply,
@@ -31,6 +32,10 @@ calls! {
     1025: StorageTokenRequest => StorageToken,
     1038: AuthenticateRequest => (),
 }
+
+/// The values of `offset_type`.
+pub const EARLIEST: i32 = 0;
+pub const LATEST: i32 = 1;
 
 /// The `follower_server_id` of a request that comes from a client.
 pub const NOT_A_FOLLOWER: i32 = -1;
@@ -123,6 +128,8 @@ pub struct MetadataRequest {
 
 #[derive(Clone, Message)]
 pub struct MetadataReply {
+    #[prost(message, optional, tag = "1")]
+    pub coordinator: Option<ServerNode>,
     #[prost(message, repeated, tag = "2")]
     pub tablet_servers: Vec<ServerNode>,
     #[prost(message, repeated, tag = "3")]
@@ -191,6 +198,8 @@ pub struct ListOffsetsReply {
 
 #[derive(Clone, Message)]
 pub struct BucketOffset {
+    #[prost(int32, required, tag = "1")]
+    pub bucket: i32,
     #[prost(int32, optional, tag = "2")]
     pub error_code: Option<i32>,
     #[prost(string, optional, tag = "3")]

@@ -1,9 +1,10 @@
-//! The few calls of Fluss's protocol that a reader makes. None of them needs the coordinator.
+//! The few calls of Fluss's protocol that we make. None of a reader's needs the coordinator.
 
 mod cluster;
 pub mod codes;
 mod connection;
 pub mod messages;
+pub mod planning;
 mod server;
 
 pub(crate) use cluster::Cluster;

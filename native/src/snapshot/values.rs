@@ -75,7 +75,7 @@ mod tests {
             server.properties.lock().insert(property, layout.into());
             let scan = server.scan();
             let cluster = Arc::new(Cluster::new(scan.client.clone()));
-            let table = Table::open(cluster, &scan, Arc::default(), TABLE_ID).await;
+            let table = Table::open(cluster, &scan, Arc::default(), Some(TABLE_ID)).await;
             let table = table.unwrap();
             let mut decoder = ValueDecoder::new(&table).unwrap();
 

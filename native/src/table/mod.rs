@@ -40,10 +40,11 @@ pub(crate) struct Table {
     pub schema: Schema,
     pub schema_id: i32,
     pub bucket_count: Option<i32>,
-    properties: HashMap<String, String>,
+    pub properties: HashMap<String, String>,
+    pub partition_key: Vec<String>,
     /// The primary key's columns, less those of the partition key.
     key: Vec<String>,
-    bucket_key: Vec<String>,
+    pub bucket_key: Vec<String>,
     /// The columns that the scan reads, their positions in `schema`, and their Arrow form.
     pub columns: Vec<NamedType>,
     pub positions: Vec<usize>,
@@ -64,12 +65,12 @@ struct TableDescriptor {
 }
 
 impl Table {
-    /// Looks the scan's table up, and checks that it is the table with `id`.
+    /// Looks the scan's table up, and checks that it is the table with `id`, if that is known.
     pub async fn open(
         cluster: Arc<Cluster>,
         scan: &ScanSpec,
         stats: Arc<Stats>,
-        id: i64,
+        id: Option<i64>,
     ) -> Result<Self> {
         let path = Path {
             database: scan.table.database.clone(),
@@ -78,6 +79,7 @@ impl Table {
         cluster.discover().await?;
         let request = TableInfoRequest { path };
         let info = cluster.insist(&request).await?;
+        let id = id.unwrap_or(info.table_id);
         check_same_table(id, info.table_id)?;
         let descriptor: TableDescriptor = parse_metadata(&info.table_json)?;
         let tokens = tokens_from(cluster.clone());
@@ -86,6 +88,7 @@ impl Table {
         Ok(Self {
             key,
             bucket_key: descriptor.bucket_key,
+            partition_key: descriptor.partition_key,
             storage: Storage::new(
                 scan.storage.clone(),
                 cluster.request_timeout(),

@@ -3,6 +3,7 @@
 mod condition;
 mod equality;
 mod file_io;
+mod listing;
 mod tasks;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use iceberg::spec::{NestedField, Schema, StructType, Type};
 
 use self::condition::Conditions;
 use self::equality::EqualityDeletes;
+pub(super) use self::listing::list;
 use self::tasks::Tasks;
 use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};

@@ -2,6 +2,7 @@
 
 mod condition;
 mod file_io;
+mod listing;
 mod schemas;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use paimon::arrow::ReadBudget;
 use paimon::spec::{DataField, DataType, RowType};
 
 use self::condition::Conditions;
+pub(super) use self::listing::list;
 pub(super) use self::schemas::Schemas;
 use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};

@@ -1,0 +1,79 @@
+//! The kernel's one error type.
+
+use std::fmt::Display;
+
+use fluss_reader::ErrorKind as Cause;
+
+/// Shorthand for results that fail with [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A server or a store did not answer in time.
+    Timeout,
+    /// A server or a store cannot be reached, or keeps failing.
+    Unavailable,
+    /// A snapshot, file, offset or partition of the plan is gone. A new plan can succeed.
+    Expired,
+    /// The log since the snapshot is longer than [`crate::Options::max_tail_size`].
+    SnapshotTooStale,
+    /// A server or a store refused the login or the read.
+    Denied,
+    /// A format, version, catalog or value that the kernel does not read.
+    Unsupported,
+    /// Bytes break their format.
+    Corrupt,
+    /// The table does not exist, or is not the one that the split was planned for.
+    NoSuchTable,
+    /// A column, filter, option or split is wrong.
+    InvalidArgument,
+    /// Any other error of a server, or a fault in this library.
+    Other,
+}
+
+/// A failure, with the table, bucket and offset or file at which it happened.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    /// Not a `From`, which would make the internal type a part of the public API.
+    pub(crate) fn of(cause: fluss_reader::Error) -> Self {
+        let kind = match cause.kind() {
+            Cause::Timeout => ErrorKind::Timeout,
+            Cause::Unavailable | Cause::Storage => ErrorKind::Unavailable,
+            Cause::OffsetOutOfRange | Cause::MissingFile => ErrorKind::Expired,
+            Cause::SnapshotTooStale => ErrorKind::SnapshotTooStale,
+            Cause::Denied => ErrorKind::Denied,
+            Cause::Unsupported => ErrorKind::Unsupported,
+            Cause::Corrupt => ErrorKind::Corrupt,
+            Cause::TableGone => ErrorKind::NoSuchTable,
+            Cause::InvalidArgument | Cause::SchemaMismatch => ErrorKind::InvalidArgument,
+            Cause::Server | Cause::Internal => ErrorKind::Other,
+        };
+        Self::new(kind, cause)
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Whether the same call, or the same split read from its start, may well succeed later.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self.kind, ErrorKind::Timeout | ErrorKind::Unavailable)
+    }
+}

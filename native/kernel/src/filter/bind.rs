@@ -1,0 +1,81 @@
+//! Gives a filter's constants the types of their columns.
+
+use arrow::array::timezone::Tz;
+use arrow::compute::kernels::cast_utils::{Parser, string_to_datetime};
+use arrow::datatypes::{Date32Type, Time32MillisecondType};
+use fluss_reader::{ColumnType, Literal, NamedType, Predicate, Test};
+
+use super::Filter;
+use crate::error::{Error, Result};
+use crate::table::find;
+
+/// A deeper filter would not be read back from a split.
+pub(super) const MAX_DEPTH: usize = 50;
+
+impl Filter {
+    pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Predicate> {
+        bind(&self.0, columns, 0)
+    }
+}
+
+pub(super) fn too_deep() -> Error {
+    Error::invalid(format!("the filter is nested deeper than {MAX_DEPTH} levels"))
+}
+
+fn bind(predicate: &Predicate, columns: &[NamedType], depth: usize) -> Result<Predicate> {
+    if depth > MAX_DEPTH {
+        return Err(too_deep());
+    }
+    let inner = |part: &Predicate| bind(part, columns, depth + 1);
+    Ok(match predicate {
+        Predicate::And(parts) => Predicate::And(parts.iter().map(inner).collect::<Result<_>>()?),
+        Predicate::Or(parts) => Predicate::Or(parts.iter().map(inner).collect::<Result<_>>()?),
+        Predicate::Not(part) => Predicate::Not(Box::new(inner(part)?)),
+        Predicate::Test(operand, test) => {
+            let of = type_at(&operand.path, columns)?;
+            let typed = |literal: &Literal| {
+                typed(literal, of).ok_or_else(|| {
+                    let name = operand.path.join(".");
+                    Error::invalid(format!("the filter compares `{name}` with a value that is no {of}"))
+                })
+            };
+            let test = match test {
+                Test::Compare(how, literal) => Test::Compare(*how, typed(literal)?),
+                Test::In(literals) => Test::In(literals.iter().map(typed).collect::<Result<_>>()?),
+                other => other.clone(),
+            };
+            Predicate::Test(operand.clone(), test)
+        }
+    })
+}
+
+fn type_at<'a>(path: &[String], columns: &'a [NamedType]) -> Result<&'a ColumnType> {
+    match (&find(columns, &path[0])?.column_type, &path[1..]) {
+        (found, []) => Ok(found),
+        (ColumnType::Row(fields), rest) => type_at(rest, fields),
+        (other, _) => Err(Error::invalid(format!("`{}` is a {other}, which has no fields", path[0]))),
+    }
+}
+
+/// A constant that needs no change is checked with the whole filter, when it is planned.
+fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
+    Some(match (of, literal) {
+        (ColumnType::Float | ColumnType::Double, Literal::Decimal { unscaled, scale }) => {
+            let nearest: f64 = format!("{unscaled}e-{scale}").parse().ok()?;
+            Literal::Float(nearest.to_bits().cast_signed())
+        }
+        (ColumnType::Date, Literal::Bytes(text)) => Literal::Integer(Date32Type::parse(str::from_utf8(text).ok()?)?.into()),
+        (ColumnType::Time(_), Literal::Bytes(text)) => {
+            Literal::Integer(Time32MillisecondType::parse(str::from_utf8(text).ok()?)?.into())
+        }
+        (ColumnType::Timestamp(_) | ColumnType::TimestampLtz(_), Literal::Bytes(text)) => {
+            let utc: Tz = "+00:00".parse().ok()?;
+            let instant = string_to_datetime(&utc, str::from_utf8(text).ok()?).ok()?;
+            Literal::Timestamp {
+                millis: instant.timestamp_millis(),
+                nanos: (instant.timestamp_subsec_nanos() % 1_000_000).cast_signed(),
+            }
+        }
+        _ => literal.clone(),
+    })
+}

@@ -1,0 +1,147 @@
+//! Conditions on rows.
+
+mod bind;
+mod parse;
+mod tokens;
+
+use std::ops::Not;
+
+use fluss_reader::{Comparison, Literal, Operand, Predicate, Test};
+
+/// A condition in SQL's three-valued logic. Build it from [`column()`], or `parse` it from SQL.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Filter(Predicate);
+
+/// A column, or a field inside one, about to be tested.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Column(Vec<String>);
+
+/// A constant. Text also stands for a date, time or timestamp, in ISO 8601 and by default in UTC.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value(Literal);
+
+/// The column with this name.
+pub fn column(name: impl Into<String>) -> Column {
+    Column(vec![name.into()])
+}
+
+impl Column {
+    /// The field of this `ROW` with this name.
+    pub fn field(mut self, name: impl Into<String>) -> Self {
+        self.0.push(name.into());
+        self
+    }
+
+    /// `= value`
+    pub fn eq(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::Equal, value.into())
+    }
+
+    /// `<> value`
+    pub fn not_eq(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::NotEqual, value.into())
+    }
+
+    /// `< value`
+    pub fn lt(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::Less, value.into())
+    }
+
+    /// `<= value`
+    pub fn lt_eq(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::LessOrEqual, value.into())
+    }
+
+    /// `> value`
+    pub fn gt(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::Greater, value.into())
+    }
+
+    /// `>= value`
+    pub fn gt_eq(self, value: impl Into<Value>) -> Filter {
+        self.compare(Comparison::GreaterOrEqual, value.into())
+    }
+
+    /// `IN (values)`
+    pub fn is_in(self, values: impl IntoIterator<Item = impl Into<Value>>) -> Filter {
+        self.test(Test::In(values.into_iter().map(|it| it.into().0).collect()))
+    }
+
+    /// `IS NULL`
+    pub fn is_null(self) -> Filter {
+        self.test(Test::IsNull)
+    }
+
+    /// `LIKE 'prefix%'`
+    pub fn starts_with(self, prefix: impl Into<String>) -> Filter {
+        self.test(Test::StartsWith(prefix.into().into()))
+    }
+
+    fn compare(self, how: Comparison, with: Value) -> Filter {
+        self.test(Test::Compare(how, with.0))
+    }
+
+    fn test(self, test: Test) -> Filter {
+        Filter(Predicate::Test(Operand { path: self.0, modulus: None }, test))
+    }
+}
+
+// A chain stays one list, so that its length adds no depth.
+impl Filter {
+    /// `AND other`
+    pub fn and(self, other: Self) -> Self {
+        let mut parts = match self.0 {
+            Predicate::And(parts) => parts,
+            first => vec![first],
+        };
+        parts.push(other.0);
+        Self(Predicate::And(parts))
+    }
+
+    /// `OR other`
+    pub fn or(self, other: Self) -> Self {
+        let mut parts = match self.0 {
+            Predicate::Or(parts) => parts,
+            first => vec![first],
+        };
+        parts.push(other.0);
+        Self(Predicate::Or(parts))
+    }
+}
+
+impl Not for Filter {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(Predicate::Not(Box::new(self.0)))
+    }
+}
+
+impl Value {
+    /// The number `unscaled` × 10<sup>-`scale`</sup>.
+    pub fn decimal(unscaled: i128, scale: u8) -> Self {
+        Self(Literal::Decimal { unscaled, scale })
+    }
+}
+
+macro_rules! values {
+    ($($from:ty => $literal:expr,)*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Self {
+                Self($literal(value))
+            }
+        }
+    )*};
+}
+
+values! {
+    bool => Literal::Boolean,
+    i32 => |it: i32| Literal::Integer(it.into()),
+    i64 => Literal::Integer,
+    f64 => |it: f64| Literal::Float(it.to_bits().cast_signed()),
+    &str => |it: &str| Literal::Bytes(it.into()),
+    String => |it: String| Literal::Bytes(it.into()),
+    Vec<u8> => Literal::Bytes,
+}

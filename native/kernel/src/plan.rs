@@ -1,0 +1,95 @@
+//! A table's contents at one moment, as splits.
+
+use std::fmt;
+
+use arrow::datatypes::SchemaRef;
+use fluss_reader::ClientOptions;
+use fluss_reader::plan::{Planned, release};
+use serde::Serialize;
+
+use crate::Split;
+use crate::error::{Error, Result};
+
+/// Splits that hold each row of the scan once, whatever is written or tiered later.
+pub struct Plan {
+    pub(crate) schema: SchemaRef,
+    pub(crate) statistics: Statistics,
+    pub(crate) splits: Vec<Split>,
+    pub(crate) lease: Option<(ClientOptions, String)>,
+}
+
+/// The size of a plan, and what its filter has spared it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// How many splits the plan has.
+    pub splits: u64,
+    /// The id of the lake's snapshot, if the plan reads one.
+    pub lake_snapshot: Option<i64>,
+    /// The data files of the lake that the splits read.
+    pub lake_files: u64,
+    /// The records of the log that the splits read.
+    pub log_records: u64,
+    /// An upper bound: it counts rows that the filter drops, or that later changes replace.
+    pub estimated_rows: u64,
+    /// The size of the lake's files, plus the log and KV snapshots at the same size per row.
+    pub estimated_bytes: u64,
+    /// The partitions in Fluss that the filter rules out.
+    pub pruned_partitions: u64,
+    /// The buckets that it rules out in the other partitions.
+    pub pruned_buckets: u64,
+    /// The lake's data files that it rules out. Paimon does not count those of manifests that it skips.
+    pub pruned_lake_files: u64,
+}
+
+impl Plan {
+    /// The schema of every batch.
+    pub fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    /// They can be read in any order, at the same time, more than once and in other processes.
+    pub fn splits(&self) -> &[Split] {
+        &self.splits
+    }
+
+    /// The size of the plan, and what was pruned.
+    pub fn statistics(&self) -> &Statistics {
+        &self.statistics
+    }
+
+    /// Lets the servers delete the plan's KV snapshots now, and not only when its lease ends.
+    pub async fn release(self) -> Result<()> {
+        match self.lease {
+            Some((client, id)) => release(client, id).await.map_err(Error::of),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan").field("statistics", &self.statistics).finish_non_exhaustive()
+    }
+}
+
+impl Statistics {
+    pub(crate) fn of(planned: &Planned) -> Self {
+        /// The servers tell no sizes, so a table without lake files gets a guess.
+        const USUAL_ROW_BYTES: u64 = 100;
+        let other_rows = planned.snapshot_rows + planned.log_records;
+        let row_bytes = planned.stored_bytes.checked_div(planned.lake_rows);
+        let row_bytes = row_bytes.unwrap_or(USUAL_ROW_BYTES).max(1);
+        Self {
+            splits: planned.splits.len() as u64,
+            lake_snapshot: planned.lake_snapshot,
+            lake_files: planned.lake_files,
+            log_records: planned.log_records,
+            estimated_rows: planned.lake_rows + other_rows,
+            estimated_bytes: planned.stored_bytes.saturating_add(other_rows.saturating_mul(row_bytes)),
+            pruned_partitions: planned.pruned_partitions,
+            pruned_buckets: planned.pruned_buckets,
+            pruned_lake_files: planned.pruned_lake_files,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What needs no cluster. `KernelCases` in the Java tests runs the command against real ones.
+#![allow(clippy::unwrap_used)]
+
+use std::net::TcpListener;
+use std::time::Duration;
+
+use fluss_scan::{ErrorKind, Filter, Options, Split, Table, Value, column};
+use futures::FutureExt;
+use futures::executor::block_on;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+const GOLDEN: &str = include_str!("splits-v1.jsonl");
+
+#[test]
+fn splits_of_version_1_are_read_whole() {
+    assert!(GOLDEN.lines().count() >= 4);
+    for line in GOLDEN.lines() {
+        assert_eq!(line.parse::<Split>().unwrap().to_string(), line);
+    }
+}
+
+#[test]
+fn an_unknown_version_is_unsupported() {
+    let error = r#"{"version":2,"other":[]}"#.parse::<Split>().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert!(error.to_string().contains("version 2"));
+}
+
+#[test]
+fn a_split_that_is_cut_anywhere_is_corrupt() {
+    let mut random = StdRng::seed_from_u64(0);
+    for line in GOLDEN.lines().cycle().take(500) {
+        let cut = &line[..line.floor_char_boundary(random.random_range(0..line.len()))];
+        assert_eq!(cut.parse::<Split>().unwrap_err().kind(), ErrorKind::Corrupt);
+    }
+}
+
+#[test]
+fn sql_gives_the_filter_that_the_builder_gives() {
+    let sql = "a = -1 or not `b``c`.d IN (1.50, 2e0) AND e LIKE 'it''s%' AND (f IS NOT NULL OR g >= DATE '2020-01-01')";
+    let built = column("a").eq(-1).or((!column("b`c").field("d").is_in([Value::decimal(150, 2), 2.0.into()]))
+        .and(column("e").starts_with("it's"))
+        .and((!column("f").is_null()).or(column("g").gt_eq("2020-01-01"))));
+    assert_eq!(sql.parse::<Filter>().unwrap(), built);
+}
+
+#[test]
+fn a_wrong_filter_says_where() {
+    let deep = "(".repeat(100_000);
+    for (sql, message) in [
+        ("a =", "a constant at its end"),
+        ("a = 1 b", "AND or OR at: b"),
+        ("a = 'x", "at: 'x"),
+        ("a = NULL", "a constant at: NULL"),
+        ("a LIKE 'x_y'", "a pattern such as"),
+        (&deep, "deeper than 50"),
+    ] {
+        let error = sql.parse::<Filter>().unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+}
+
+#[test]
+fn any_text_is_a_filter_or_an_invalid_argument() {
+    let words = ["a", "é", "=", "<", "1", "-", "1.e", "'", "'x'", "`", "(", ")", ",", ".", "NOT", "IN", "IS", "NULL", "OR", " "];
+    let mut random = StdRng::seed_from_u64(0);
+    let mut parsed = 0;
+    for _ in 0..50_000 {
+        let text: String = (0..random.random_range(0..7)).map(|_| *words.choose(&mut random).unwrap()).collect();
+        match text.parse::<Filter>() {
+            Ok(_) => parsed += 1,
+            Err(error) => assert_eq!(error.kind(), ErrorKind::InvalidArgument),
+        }
+    }
+    assert!(parsed > 0);
+}
+
+#[test]
+fn wrong_options_are_named_and_secrets_are_not_shown() {
+    let good = || Options::new("127.0.0.1:1");
+    for (options, name, message) in [
+        (Options::new("host"), "d.t", "`host` is not HOST:PORT"),
+        (good(), "t", "`t` is not DATABASE.TABLE"),
+        (good().memory(5), "d.t", "memory is 5 bytes"),
+        (good().lease(Duration::ZERO), "d.t", "lease must be"),
+    ] {
+        let error = block_on(Table::open(options, name)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains(message), "{error}");
+    }
+    let secret = good().sasl_plain("u", "hush").lake("k", "hush").storage("k", "hush");
+    assert!(!format!("{secret:?}").contains("hush"));
+}
+
+#[test]
+fn a_silent_server_is_a_retryable_timeout() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let moment = Duration::from_millis(50);
+    let options = Options::new(server.local_addr().unwrap().to_string()).connect_timeout(moment).request_timeout(moment).retry_for(moment);
+    let error = block_on(Table::open(options, "d.t")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Timeout, "{error}");
+    assert!(error.is_retryable());
+}
+
+#[test]
+fn dropping_a_call_closes_its_connection() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let hour = Duration::from_secs(3600);
+    let options = Options::new(server.local_addr().unwrap().to_string()).connect_timeout(hour).request_timeout(hour);
+    let mut opening = Table::open(options, "d.t").boxed();
+    assert!((&mut opening).now_or_never().is_none());
+    let (mut connection, _) = server.accept().unwrap();
+    drop(opening);
+    connection.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    std::io::copy(&mut connection, &mut std::io::sink()).unwrap();
+}

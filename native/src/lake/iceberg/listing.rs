@@ -1,0 +1,129 @@
+//! Has the iceberg crate plan the files of one snapshot of a table in a Hadoop catalog.
+
+use futures::TryStreamExt;
+use iceberg::TableIdent;
+use iceberg::expr::Bind;
+use iceberg::scan::{FileScanTask, FileScanTaskDeleteFile};
+use iceberg::spec::{Literal, PartitionSpec, PrimitiveLiteral, PrimitiveType, Schema, Struct, Transform, Type};
+use iceberg::table::StaticTable;
+
+use super::condition::Conditions;
+use super::file_io::file_io;
+use crate::error::{Error, ErrorKind, Result};
+use crate::filter::Predicate;
+use crate::lake::files::Files;
+use crate::lake::{Listed, Listing};
+use crate::spec::{IcebergDeletes, IcebergFile, LakeParts, StoredFile};
+
+pub(in crate::lake) async fn list(
+    files: &Files,
+    folder: &str,
+    snapshot_id: i64,
+    filter: Option<&Predicate>,
+) -> Result<Listing> {
+    let explain = |error| files.explain(error);
+    let name = TableIdent::from_strs(["fluss", "lake"]).map_err(Error::internal)?;
+    let path = latest_metadata(files, folder).await?;
+    let table = StaticTable::from_metadata_file(&path, name, file_io(files)).await;
+    let table = table.map_err(explain)?;
+    let metadata = table.metadata();
+    let expired = || Error::new(ErrorKind::MissingFile, format!("{path} no longer has it"));
+    let snapshot = metadata.snapshot_by_id(snapshot_id).ok_or_else(expired)?;
+    let schema = snapshot.schema(&metadata).map_err(explain)?;
+    let mut scan = table.scan().snapshot_id(snapshot_id).select_empty();
+    let condition = filter.and_then(|it| it.implied(&Conditions(&schema)));
+    if let Some(condition) = condition.filter(|it| it.bind(schema.clone(), true).is_ok()) {
+        scan = scan.with_filter(condition);
+    }
+    let scan = scan.build().map_err(explain)?;
+    let tasks = scan.plan_files().await.map_err(explain)?;
+    let mut tasks: Vec<_> = tasks.try_collect().await.map_err(explain)?;
+    // The crate gives them in the order in which its reads end.
+    tasks.sort_by_cached_key(|it| (it.data_sequence_number(), it.data_file_path().to_owned()));
+    let all_files = snapshot.summary().additional_properties.get("total-data-files");
+    let all_files: u64 = all_files.and_then(|it| it.parse().ok()).unwrap_or(0);
+    Ok(Listing {
+        pruned_files: all_files.saturating_sub(tasks.len() as u64),
+        pieces: tasks.iter().map(|it| describe(it, &schema)).collect::<Result<_>>()?,
+    })
+}
+
+/// The hint is written after the commit, and is missing while it is being replaced.
+async fn latest_metadata(files: &Files, folder: &str) -> Result<String> {
+    let path = |version: u64| format!("{folder}/metadata/v{version}.metadata.json");
+    let hint = files.read_if_there(&format!("{folder}/metadata/version-hint.text")).await?;
+    let hinted = hint.and_then(|it| str::from_utf8(&it).ok()?.trim().parse().ok());
+    let mut version = hinted.unwrap_or(1);
+    while files.find_size(&path(version + 1)).await?.is_some() {
+        version += 1;
+    }
+    Ok(path(version))
+}
+
+fn describe(task: &FileScanTask, schema: &Schema) -> Result<Listed> {
+    let mut keys = task.deletes().iter().map(|it| it.key_metadata.as_deref()).chain([task.key_metadata()]);
+    if keys.any(|it| it.is_some()) {
+        return Err(Error::unsupported("Iceberg's encrypted files are not read"));
+    }
+    let unknown = || Error::unsupported(format!("the partition of {} is not known", task.data_file_path()));
+    let (spec, values) = task.partition_spec().zip(task.partition()).ok_or_else(unknown)?;
+    let of = Type::Struct(spec.partition_type(schema).map_err(Error::unsupported)?);
+    let values_json = Literal::Struct(values.clone()).try_into_json(&of);
+    let file = IcebergFile {
+        file: StoredFile {
+            path: task.data_file_path().into(),
+            format: task.data_file_format().to_string(),
+            size: task.file_size_in_bytes(),
+            rows: task.record_count().unwrap_or(0),
+        },
+        start: task.start(),
+        length: task.length(),
+        partition: Some((
+            serde_json::to_string(&**spec).map_err(Error::internal)?,
+            values_json.map_err(Error::unsupported)?.to_string(),
+        )),
+        deletes: task.deletes().iter().map(describe_deletes).collect(),
+    };
+    let (partition, bucket) = place_of(spec, values, schema).unzip();
+    Ok(Listed {
+        partition,
+        bucket: bucket.unwrap_or(-1),
+        files: 1,
+        rows: file.file.rows,
+        bytes: file.file.size,
+        parts: LakeParts::Iceberg {
+            schema: serde_json::to_string(schema).map_err(Error::internal)?,
+            files: vec![file],
+        },
+    })
+}
+
+/// Fluss partitions a table with a bucket key by its own partition key, and then by bucket.
+fn place_of(spec: &PartitionSpec, values: &Struct, schema: &Schema) -> Option<(Vec<String>, i32)> {
+    let (mut partition, mut bucket) = (Vec::new(), None);
+    for (field, value) in spec.fields().iter().zip(values.iter()) {
+        let of = schema.field_by_id(field.source_id)?.field_type.as_primitive_type()?;
+        match (field.transform, of, value?.as_primitive_literal()?) {
+            (Transform::Bucket(_), _, PrimitiveLiteral::Int(id)) => bucket = Some(id),
+            (Transform::Identity, PrimitiveType::String, PrimitiveLiteral::String(it)) => partition.push(it),
+            (Transform::Identity, PrimitiveType::Int, PrimitiveLiteral::Int(it)) => partition.push(it.to_string()),
+            (Transform::Identity, PrimitiveType::Long, PrimitiveLiteral::Long(it)) => partition.push(it.to_string()),
+            _ => return None,
+        }
+    }
+    Some((partition, bucket?))
+}
+
+fn describe_deletes(deletes: &FileScanTaskDeleteFile) -> IcebergDeletes {
+    let vector = deletes.content_offset.zip(deletes.content_size_in_bytes);
+    IcebergDeletes {
+        file: StoredFile {
+            path: deletes.file_path.clone(),
+            format: deletes.file_format.to_string(),
+            size: deletes.file_size_in_bytes,
+            rows: deletes.record_count.unwrap_or(0),
+        },
+        equality_ids: deletes.equality_ids.clone().unwrap_or_default(),
+        vector: vector.map(|(start, length)| start..start + length),
+    }
+}

@@ -1,0 +1,68 @@
+//! Asks the leaders of a partition's buckets where their logs start and end.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::partitions::Partition;
+use crate::error::{Error, Result};
+use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER};
+use crate::rpc::{Patience, codes};
+use crate::spec::Bucket;
+use crate::table::{Leader, Routes, Table};
+
+pub(super) struct Stretch {
+    pub bucket: Bucket,
+    pub offsets: Range<i64>,
+}
+
+/// Every bucket in order, from `start_of` it to its offset of `offset_type`, and how many they are.
+pub(super) async fn stretches(
+    table: &Table,
+    partition: &Partition,
+    offset_type: i32,
+    start_of: impl Fn(i32) -> i64,
+) -> Result<(Vec<Stretch>, i32)> {
+    let ends = table.cluster.retry(|| offsets(table, partition.id, offset_type)).await?;
+    let stretches = (0..).zip(&ends).map(|(id, end)| Stretch {
+        bucket: Bucket {
+            table_id: table.id,
+            partition_id: partition.id,
+            id,
+        },
+        // A new leader can for a moment know of less than a snapshot holds.
+        offsets: start_of(id)..start_of(id).max(*end),
+    });
+    Ok((stretches.collect(), ends.len() as i32))
+}
+
+async fn offsets(table: &Table, partition_id: Option<i64>, offset_type: i32) -> Result<Vec<i64>> {
+    let route = Routes::default().of(partition_id);
+    let count = route.leader(table, 0, None).await?.routing_bucket_count;
+    let count = count.ok_or_else(|| Error::unsupported("the table has no bucket count"))?;
+    let mut led = BTreeMap::<String, (Leader, Vec<i32>)>::new();
+    for bucket in 0..count {
+        let leader = route.leader(table, bucket, None).await?;
+        let server = led.entry(leader.server.address.to_string());
+        server.or_insert((leader, Vec::new())).1.push(bucket);
+    }
+    let mut offsets = BTreeMap::new();
+    for (leader, buckets) in led.into_values() {
+        let request = ListOffsetsRequest {
+            follower_server_id: NOT_A_FOLLOWER,
+            offset_type,
+            table_id: table.id,
+            partition_id,
+            buckets,
+            routing_bucket_count: Some(count),
+        };
+        for listed in leader.server.call(&request, Patience::default()).await?.buckets {
+            codes::check(listed.error_code, listed.error_message.as_deref())?;
+            offsets.insert(listed.bucket, listed.offset.filter(|it| *it >= 0));
+        }
+    }
+    let offset = |id| {
+        let offset = offsets.get(&id).copied().flatten();
+        offset.ok_or_else(|| Error::unavailable(format!("the server names no offset of bucket {id}")))
+    };
+    (0..count).map(offset).collect()
+}

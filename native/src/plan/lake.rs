@@ -1,0 +1,129 @@
+//! Joins a lake's snapshot to the log that follows it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::Planner;
+use super::buckets::Stretch;
+use crate::error::{Error, Result};
+use crate::lake::{Listed, Listing, list_snapshot};
+use crate::rpc::codes::LAKE_SNAPSHOT_NOT_EXIST;
+use crate::rpc::planning::LakeSnapshotRequest;
+use crate::spec::{Bucket, LakeParts, LakeSplit, SplitSpec};
+use crate::table::{Table, check_same_table};
+
+pub(super) struct Tiered {
+    snapshot_id: i64,
+    /// By partition and bucket, the first offset that the snapshot does not hold.
+    ends: HashMap<(Option<i64>, i32), i64>,
+}
+
+impl Tiered {
+    fn end_of(&self, partition: Option<i64>, bucket: i32) -> Option<i64> {
+        self.ends.get(&(partition, bucket)).copied()
+    }
+}
+
+/// `None` if nothing has been tiered yet.
+pub(super) async fn readable_snapshot(table: &Table) -> Result<Option<Tiered>> {
+    let request = LakeSnapshotRequest {
+        path: table.path.clone(),
+        readable: Some(true),
+    };
+    let reply = match table.cluster.insist(&request).await {
+        Err(error) if error.server_code() == Some(LAKE_SNAPSHOT_NOT_EXIST) => return Ok(None),
+        reply => reply?,
+    };
+    check_same_table(table.id, reply.table_id)?;
+    let ends = reply.buckets.iter().filter_map(|it| {
+        Some(((it.partition_id, it.bucket), it.log_offset.filter(|it| *it >= 0)?))
+    });
+    Ok(Some(Tiered {
+        snapshot_id: reply.snapshot_id,
+        ends: ends.collect(),
+    }))
+}
+
+impl Planner<'_> {
+    pub(super) async fn plan_lake(&mut self, tiered: &Tiered, lake_only: bool) -> Result<()> {
+        let id = tiered.snapshot_id;
+        let listing = list_snapshot(self.scan, self.table, id).await;
+        let Listing { pieces, pruned_files } = listing.map_err(|it| it.at(format_args!("the lake's snapshot {id}")))?;
+        self.planned.lake_snapshot = Some(id);
+        self.planned.pruned_lake_files = pruned_files;
+        if self.has_primary_key() && !lake_only {
+            return self.plan_merges(tiered, pieces).await;
+        }
+        pieces.into_iter().for_each(|it| self.add_alone(it));
+        if !lake_only {
+            for partition in self.partitions().await? {
+                self.plan_log(&partition, |bucket| tiered.end_of(partition.id, bucket)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each bucket one split, with all its files and its tail.
+    async fn plan_merges(&mut self, tiered: &Tiered, pieces: Vec<Listed>) -> Result<()> {
+        let mut partitions = BTreeMap::<Vec<String>, BTreeMap<i32, Listed>>::new();
+        for piece in pieces {
+            let values = piece.partition.clone().ok_or_else(|| {
+                Error::unsupported("the lake can be merged with the log only if it is partitioned by text, INT or BIGINT, and by bucket")
+            })?;
+            let buckets = partitions.entry(values).or_default();
+            match buckets.get_mut(&piece.bucket) {
+                Some(known) => known.absorb(piece),
+                None => _ = buckets.insert(piece.bucket, piece),
+            }
+        }
+        for partition in self.partitions().await? {
+            let mut buckets = partitions.remove(&partition.values).unwrap_or_default();
+            let end_of = |bucket| tiered.end_of(partition.id, bucket);
+            for Stretch { bucket, offsets } in self.stretches(&partition, |id| end_of(id).unwrap_or(0)).await? {
+                // Without an offset, the files are those of a dropped partition of the same name.
+                match buckets.remove(&bucket.id).filter(|_| end_of(bucket.id).is_some()) {
+                    Some(piece) => self.add_piece(bucket, piece, Some(offsets)),
+                    None if offsets.is_empty() => {}
+                    None => self.add(bucket, LakeParts::Paimon(Vec::new()), Some(offsets)),
+                }
+            }
+            self.planned.pruned_lake_files += buckets.values().map(|it| it.files).sum::<u64>();
+        }
+        // The rest were pruned, or have outlived their partition in Fluss.
+        for (values, buckets) in partitions {
+            for piece in buckets.into_values() {
+                match self.pruning.keeps_partition(&values) {
+                    true => self.add_alone(piece),
+                    false => self.planned.pruned_lake_files += piece.files,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_alone(&mut self, piece: Listed) {
+        let bucket = Bucket {
+            table_id: self.table.id,
+            partition_id: None,
+            id: piece.bucket,
+        };
+        self.add_piece(bucket, piece, None);
+    }
+
+    fn add_piece(&mut self, bucket: Bucket, piece: Listed, tail: Option<Range<i64>>) {
+        self.planned.lake_files += piece.files;
+        self.planned.lake_rows += piece.rows;
+        self.planned.stored_bytes += piece.bytes;
+        self.add(bucket, piece.parts, tail);
+    }
+
+    fn add(&mut self, bucket: Bucket, parts: LakeParts, tail: Option<Range<i64>>) {
+        self.planned.splits.push(SplitSpec::Lake(LakeSplit {
+            bucket,
+            parts,
+            tail,
+            skip: 0,
+            is_resumable: false,
+        }));
+    }
+}

@@ -1,0 +1,33 @@
+//! A table's partitions.
+
+use crate::error::Result;
+use crate::rpc::planning::PartitionsRequest;
+use crate::table::Table;
+
+/// A table without a partition key has one of these, with no id and no values.
+#[derive(Default)]
+pub(super) struct Partition {
+    pub id: Option<i64>,
+    pub values: Vec<String>,
+}
+
+impl Partition {
+    pub fn name(&self) -> Option<String> {
+        self.id.map(|_| self.values.join("$"))
+    }
+}
+
+/// The oldest comes first.
+pub(super) async fn list(table: &Table) -> Result<Vec<Partition>> {
+    if table.partition_key.is_empty() {
+        return Ok(vec![Partition::default()]);
+    }
+    let path = table.path.clone();
+    let mut listed = table.cluster.insist(&PartitionsRequest { path }).await?.partitions;
+    listed.sort_by_key(|it| it.id);
+    let partitions = listed.into_iter().map(|it| Partition {
+        id: Some(it.id),
+        values: it.spec.values.into_iter().map(|it| it.value).collect(),
+    });
+    Ok(partitions.collect())
+}
