@@ -21,6 +21,7 @@
     <module>build-tools</module>
     <module>native-library</module>
     <module>cluster</module>
+    <module>containers</module>
     <module>jar-parent</module>
     <module>flink-1.20-fluss-0.9.1</module>
     <module>flink-1.20-fluss-1.0.0</module>
@@ -36,6 +37,10 @@
     <fluss.version>0.9.1-incubating</fluss.version>
     <log4j.version>2.25.4</log4j.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- -Dcargo.skip packs what the last build left. -->
+    <cargo.skip>false</cargo.skip>
+    <test.deadline.seconds>3600</test.deadline.seconds>
+    <test.reruns>2</test.reruns>
     <!-- A subset of what Flink's own start scripts pass; the native reader needs none of them. -->
     <flink.jvm.options>
       --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -105,11 +110,11 @@
           <version>3.5.4</version>
           <configuration>
             <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
-            <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
+            <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xcheck:jni</argLine>
+            <forkedProcessTimeoutInSeconds>${test.deadline.seconds}</forkedProcessTimeoutInSeconds>
             <!-- Fluss's servers and writer have races of their own, such as a lost leader of a
                  new table. A test that needs a second run is reported as flaky. -->
-            <rerunFailingTestsCount>2</rerunFailingTestsCount>
+            <rerunFailingTestsCount>${test.reruns}</rerunFailingTestsCount>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

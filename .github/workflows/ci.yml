@@ -10,6 +10,11 @@ permissions:
 
 jobs:
   check:
+    name: ${{ matrix.command }}
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make test-containers]
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
@@ -20,13 +25,15 @@ jobs:
           java-version: 17
           cache: maven
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      # The S3 tests install SeaweedFS with it.
+      # SeaweedFS and actionlint are installed with it.
       - uses: mamba-org/setup-micromamba@v2
+      # One test mounts a noexec folder in a namespace of its own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/cache@v4
         with:
           path: |
             ~/.cargo/registry
-            ~/.cache/fluss-flink-native/cargo-target
-          key: cargo-${{ runner.os }}-${{ hashFiles('native/Cargo.lock') }}
+            ~/.cache/fluss-flink-native
+          key: cargo-${{ runner.os }}-${{ strategy.job-index }}-${{ hashFiles('native/Cargo.lock') }}
           restore-keys: cargo-${{ runner.os }}-
-      - run: .ci/run
+      - run: CARGO_TARGET_DIR="$HOME/.cache/fluss-flink-native/cargo-target" ${{ matrix.command }}

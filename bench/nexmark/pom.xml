@@ -128,6 +128,19 @@
               </environmentVariables>
             </configuration>
           </execution>
+          <execution>
+            <id>kernel</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${cargo.skip}</skip>
+              <executable>cargo</executable>
+              <workingDirectory>${project.basedir}/../../native</workingDirectory>
+              <commandlineArgs>build --quiet --release --locked --workspace --example scan_cost</commandlineArgs>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

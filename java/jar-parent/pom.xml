@@ -281,4 +281,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- EndToEndIT then runs against Fluss's official images. -->
+      <id>containers</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.flussnative</groupId>
+          <artifactId>fluss-test-containers</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -14,8 +14,8 @@
   <description>The Rust library for this machine's platform, and the notices of its crates.</description>
 
   <properties>
-    <!-- -Dcargo.skip packs what the last build left in target/classes. -->
-    <cargo.skip>false</cargo.skip>
+    <!-- A folder with a subfolder for each platform, whose libraries are packed and none built. -->
+    <prebuilt.libraries></prebuilt.libraries>
   </properties>
 
   <build>
@@ -37,6 +37,7 @@
               <arguments>
                 <argument>${project.basedir}/../../native</argument>
                 <argument>${project.build.outputDirectory}</argument>
+                <argument>${prebuilt.libraries}</argument>
               </arguments>
             </configuration>
           </execution>

@@ -92,6 +92,7 @@ impl Budget {
 }
 
 /// Bytes of a reader's budget, given back on drop.
+#[derive(Default)]
 pub struct Reservation {
     bytes: usize,
     held: Arc<AtomicUsize>,

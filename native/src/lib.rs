@@ -9,6 +9,7 @@ mod columns;
 mod compression;
 mod error;
 mod filter;
+pub mod fuzzing;
 pub mod hot_loops;
 mod json;
 mod lake;

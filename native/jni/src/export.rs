@@ -60,3 +60,58 @@ pub(crate) fn open_loans() -> i64 {
 pub(crate) fn rows_lent() -> i64 {
     ROWS_LENT.load(Ordering::Relaxed)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, BinaryArray, RecordBatch};
+
+    use super::*;
+
+    /// The word at `address`, which must be in a batch on loan.
+    fn word(address: usize) -> usize {
+        // SAFETY: the test follows only the pointers that the C Data interface promises.
+        unsafe { *std::ptr::with_exposed_provenance(address) }
+    }
+
+    fn bytes(address: usize, length: usize) -> Vec<u8> {
+        // SAFETY: likewise.
+        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) }
+            .into()
+    }
+
+    /// Reads as `CArray` does, after every other owner of the buffers is gone.
+    #[test]
+    fn a_loan_keeps_its_values_at_the_places_that_java_reads() {
+        let (offset, buffers, children) = (16, 40, 48);
+        let values: ArrayRef = Arc::new(BinaryArray::from_iter_values(["dropped", "kept", "too"]));
+        let rows = RecordBatch::try_from_iter([("row", values)])
+            .unwrap()
+            .slice(1, 2);
+
+        let (handle, address) = lend(Batch::of_state(rows), Reservation::default()).unwrap();
+
+        let first_child = |parent: usize| word(word(parent + children));
+        let column = first_child(first_child(address as usize));
+        let buffer = |position: usize| word(word(column + buffers) + 8 * position);
+        let offsets = bytes(
+            buffer(1) + 4 * word(column + offset),
+            4 * (word(column) + 1),
+        );
+        let offsets: Vec<_> = offsets
+            .as_chunks()
+            .0
+            .iter()
+            .map(|it| i32::from_ne_bytes(*it) as usize)
+            .collect();
+        let read = offsets
+            .windows(2)
+            .map(|it| bytes(buffer(2) + it[0], it[1] - it[0]));
+        assert_eq!(read.collect::<Vec<_>>(), [&b"kept"[..], b"too"]);
+
+        give_back(handle);
+        give_back(handle);
+        assert_eq!(open_loans(), 0);
+    }
+}

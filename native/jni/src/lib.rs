@@ -17,6 +17,8 @@ use jni::{Env, EnvUnowned};
 use crate::guard::{Failure, guarded};
 use crate::registry::Registry;
 
+// Valgrind sees only what the system's allocator hands out.
+#[cfg(not(test))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

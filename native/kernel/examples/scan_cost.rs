@@ -27,8 +27,14 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, batch: &RecordBatch) -> Outcome {
-        let prices = batch.column_by_name("price").and_then(|it| it.as_primitive_opt::<Int64Type>());
-        self.prices += prices.ok_or("no BIGINT column is named price")?.values().iter().sum::<i64>();
+        let prices = batch
+            .column_by_name("price")
+            .and_then(|it| it.as_primitive_opt::<Int64Type>());
+        self.prices += prices
+            .ok_or("no BIGINT column is named price")?
+            .values()
+            .iter()
+            .sum::<i64>();
         self.rows += batch.num_rows();
         Ok(())
     }
@@ -54,8 +60,12 @@ fn main() -> Outcome {
     let mut tally = Tally::default();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernel", servers, table, columns] => tally.add_table(servers, table, columns)?,
-        ["parquet", columns, files @ ..] => files.iter().try_for_each(|it| tally.add_file(it, columns))?,
-        _ => return Err("usage: kernel SERVERS DB.TABLE COLUMNS, or parquet COLUMNS FILE...".into()),
+        ["parquet", columns, files @ ..] => files
+            .iter()
+            .try_for_each(|it| tally.add_file(it, columns))?,
+        _ => {
+            return Err("usage: kernel SERVERS DB.TABLE COLUMNS, or parquet COLUMNS FILE...".into());
+        }
     }
     println!("{} {}", tally.rows, tally.prices);
     io::stdin().read_to_end(&mut Vec::new())?;

@@ -29,7 +29,11 @@ impl Batches {
         let (schema, table) = (standard.schema.clone(), spec.table.to_string());
         let reader = Reader::open(spec, Box::new(standard)).map_err(Error::of)?;
         reader.add_split(0, part).map_err(Error::of)?;
-        Ok(Self { schema, table, reader: Some(reader) })
+        Ok(Self {
+            schema,
+            table,
+            reader: Some(reader),
+        })
     }
 
     /// The schema of every batch.
@@ -74,6 +78,8 @@ impl Stream for Batches {
 
 impl fmt::Debug for Batches {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Batches").field("table", &self.table).finish_non_exhaustive()
+        f.debug_struct("Batches")
+            .field("table", &self.table)
+            .finish_non_exhaustive()
     }
 }

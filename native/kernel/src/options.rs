@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use fluss_reader::{
-    Address, ClientOptions, LakeOptions, LogOptions, RemoteLogOptions, SaslPlain, ScanSpec, StorageOptions,
-    TablePath, TailOptions,
+    Address, ClientOptions, LakeOptions, LogOptions, RemoteLogOptions, SaslPlain, ScanSpec,
+    StorageOptions, TablePath, TailOptions,
 };
 
 use crate::error::{Error, Result};
@@ -52,7 +52,10 @@ impl Options {
 
     /// Logs in with SASL PLAIN.
     pub fn sasl_plain(mut self, username: impl Into<String>, password: impl Into<String>) -> Self {
-        self.sasl_plain = Some(SaslPlain { username: username.into(), password: password.into() });
+        self.sasl_plain = Some(SaslPlain {
+            username: username.into(),
+            password: password.into(),
+        });
         self
     }
 
@@ -112,12 +115,21 @@ impl Options {
 
     /// A scan of no columns.
     pub(crate) fn scan_of(&self, table: TablePath) -> Result<ScanSpec> {
-        for (name, bytes) in [("memory", self.memory as u64), ("max_tail_size", self.tail.max_bytes)] {
+        for (name, bytes) in [
+            ("memory", self.memory as u64),
+            ("max_tail_size", self.tail.max_bytes),
+        ] {
             if bytes < LEAST_BYTES {
-                return Err(Error::invalid(format!("{name} is {bytes} bytes, and must be at least 1 MiB")));
+                return Err(Error::invalid(format!(
+                    "{name} is {bytes} bytes, and must be at least 1 MiB"
+                )));
             }
         }
-        for (name, duration) in [("connect_timeout", self.connect_timeout), ("request_timeout", self.request_timeout), ("lease", self.lease)] {
+        for (name, duration) in [
+            ("connect_timeout", self.connect_timeout),
+            ("request_timeout", self.request_timeout),
+            ("lease", self.lease),
+        ] {
             if duration.is_zero() {
                 return Err(Error::invalid(format!("{name} must be above zero")));
             }
@@ -131,7 +143,11 @@ impl Options {
             batch_filter: None,
             memory: self.memory,
             client: ClientOptions {
-                bootstrap_servers: self.bootstrap_servers.split(',').map(address).collect::<Result<_>>()?,
+                bootstrap_servers: self
+                    .bootstrap_servers
+                    .split(',')
+                    .map(address)
+                    .collect::<Result<_>>()?,
                 connect_timeout: self.connect_timeout,
                 request_timeout: self.request_timeout,
                 retry_for: Some(self.retry_for),
@@ -164,7 +180,10 @@ impl Options {
 fn address(text: &str) -> Result<Address> {
     let parsed = text.trim().rsplit_once(':').and_then(|(host, port)| {
         let host = host.trim_matches(['[', ']']).to_owned();
-        Some(Address { port: port.parse().ok().filter(|_| !host.is_empty())?, host })
+        Some(Address {
+            port: port.parse().ok().filter(|_| !host.is_empty())?,
+            host,
+        })
     });
     parsed.ok_or_else(|| Error::invalid(format!("the bootstrap server `{text}` is not HOST:PORT")))
 }
@@ -172,6 +191,8 @@ fn address(text: &str) -> Result<Address> {
 /// Leaves out all that can hold a secret.
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Options").field("bootstrap_servers", &self.bootstrap_servers).finish_non_exhaustive()
+        f.debug_struct("Options")
+            .field("bootstrap_servers", &self.bootstrap_servers)
+            .finish_non_exhaustive()
     }
 }

@@ -69,7 +69,9 @@ impl Plan {
 
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Plan").field("statistics", &self.statistics).finish_non_exhaustive()
+        f.debug_struct("Plan")
+            .field("statistics", &self.statistics)
+            .finish_non_exhaustive()
     }
 }
 
@@ -86,7 +88,9 @@ impl Statistics {
             lake_files: planned.lake_files,
             log_records: planned.log_records,
             estimated_rows: planned.lake_rows + other_rows,
-            estimated_bytes: planned.stored_bytes.saturating_add(other_rows.saturating_mul(row_bytes)),
+            estimated_bytes: planned
+                .stored_bytes
+                .saturating_add(other_rows.saturating_mul(row_bytes)),
             pruned_partitions: planned.pruned_partitions,
             pruned_buckets: planned.pruned_buckets,
             pruned_lake_files: planned.pruned_lake_files,

@@ -32,7 +32,10 @@ struct Versioned<T> {
 
 impl fmt::Display for Split {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stored = Versioned { version: VERSION, split: &self.0 };
+        let stored = Versioned {
+            version: VERSION,
+            split: &self.0,
+        };
         f.write_str(&serde_json::to_string(&stored).map_err(|_| fmt::Error)?)
     }
 }
@@ -45,10 +48,13 @@ impl FromStr for Split {
         struct Header {
             version: u64,
         }
-        let damaged = |error| Error::new(ErrorKind::Corrupt, format!("the split is damaged: {error}"));
+        let damaged =
+            |error| Error::new(ErrorKind::Corrupt, format!("the split is damaged: {error}"));
         let Header { version } = serde_json::from_str(text).map_err(damaged)?;
         if version != VERSION {
-            let problem = format!("the split has version {version}, and this library reads version {VERSION}");
+            let problem = format!(
+                "the split has version {version}, and this library reads version {VERSION}"
+            );
             return Err(Error::new(ErrorKind::Unsupported, problem));
         }
         let stored: Versioned<Contents> = serde_json::from_str(text).map_err(damaged)?;

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, Int64Array, ListArray, MapArray, RecordBatch, RecordBatchOptions, StringArray,
-    StructArray, make_array,
+    Array, ArrayRef, AsArray, Int64Array, ListArray, MapArray, RecordBatch, RecordBatchOptions,
+    StringArray, StructArray, make_array,
 };
-use arrow::datatypes::{DataType, Field, FieldRef, Fields, Int32Type, Int64Type, Schema, SchemaRef, TimeUnit};
+use arrow::datatypes::{
+    DataType, Field, FieldRef, Fields, Int32Type, Int64Type, Schema, SchemaRef, TimeUnit,
+};
 use arrow::error::ArrowError;
 use fluss_reader::{Batch, ColumnType, Error, ErrorKind, MILLISECOND_PRECISION, NamedType, Shaper};
 
@@ -15,7 +17,10 @@ pub(crate) fn schema(columns: &[NamedType]) -> SchemaRef {
 }
 
 fn fields(columns: &[NamedType]) -> Fields {
-    columns.iter().map(|it| Field::new(&it.name, data_type(&it.column_type), true)).collect()
+    columns
+        .iter()
+        .map(|it| Field::new(&it.name, data_type(&it.column_type), true))
+        .collect()
 }
 
 fn data_type(of: &ColumnType) -> DataType {
@@ -23,7 +28,9 @@ fn data_type(of: &ColumnType) -> DataType {
         ColumnType::Char(_) | ColumnType::String => DataType::Utf8,
         ColumnType::Timestamp(precision) => DataType::Timestamp(unit(*precision), None),
         // An offset, as a zone's name would need a database of zones to be printed.
-        ColumnType::TimestampLtz(precision) => DataType::Timestamp(unit(*precision), Some("+00:00".into())),
+        ColumnType::TimestampLtz(precision) => {
+            DataType::Timestamp(unit(*precision), Some("+00:00".into()))
+        }
         ColumnType::Array(element) => DataType::List(item(element)),
         ColumnType::Map(key, value) => DataType::Map(entries(key, value), false),
         ColumnType::Row(inner) => DataType::Struct(fields(inner)),
@@ -44,7 +51,11 @@ fn item(element: &ColumnType) -> FieldRef {
 }
 
 fn pair(key: &ColumnType, value: &ColumnType) -> Fields {
-    vec![Field::new("key", data_type(key), false), Field::new("value", data_type(value), true)].into()
+    vec![
+        Field::new("key", data_type(key), false),
+        Field::new("value", data_type(value), true),
+    ]
+    .into()
 }
 
 fn entries(key: &ColumnType, value: &ColumnType) -> FieldRef {
@@ -58,20 +69,34 @@ pub(crate) struct Standard {
 
 impl Standard {
     pub fn new(columns: Vec<NamedType>) -> Self {
-        Self { schema: schema(&columns), columns }
+        Self {
+            schema: schema(&columns),
+            columns,
+        }
     }
 }
 
 impl Shaper for Standard {
     fn shape(&self, batch: Batch) -> Result<Batch, Error> {
-        let arrays = self.columns.iter().zip(batch.rows.columns()).map(|(column, array)| {
-            convert(&column.column_type, array).map_err(|error| {
-                let problem = format!("column `{}` has a value that Arrow cannot hold: {error}", column.name);
-                Error::new(ErrorKind::Unsupported, problem)
-            })
-        });
+        let arrays = self
+            .columns
+            .iter()
+            .zip(batch.rows.columns())
+            .map(|(column, array)| {
+                convert(&column.column_type, array).map_err(|error| {
+                    let problem = format!(
+                        "column `{}` has a value that Arrow cannot hold: {error}",
+                        column.name
+                    );
+                    Error::new(ErrorKind::Unsupported, problem)
+                })
+            });
         let options = RecordBatchOptions::new().with_row_count(Some(batch.rows.num_rows()));
-        let rows = RecordBatch::try_new_with_options(self.schema.clone(), arrays.collect::<Result<_, _>>()?, &options);
+        let rows = RecordBatch::try_new_with_options(
+            self.schema.clone(),
+            arrays.collect::<Result<_, _>>()?,
+            &options,
+        );
         rows.map(Batch::of_state).map_err(Error::internal)
     }
 }
@@ -79,7 +104,9 @@ impl Shaper for Standard {
 fn convert(of: &ColumnType, array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     let nulls = array.nulls().cloned();
     Ok(match of {
-        ColumnType::Char(_) | ColumnType::String => Arc::new(StringArray::try_from_binary(array.as_binary().clone())?),
+        ColumnType::Char(_) | ColumnType::String => {
+            Arc::new(StringArray::try_from_binary(array.as_binary().clone())?)
+        }
         ColumnType::Timestamp(precision) | ColumnType::TimestampLtz(precision) => {
             let counts = match unit(*precision) {
                 TimeUnit::Millisecond => array.to_data(),
@@ -91,20 +118,39 @@ fn convert(of: &ColumnType, array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
         ColumnType::Array(element) => {
             let list = array.as_list::<i32>();
             let values = convert(element, list.values())?;
-            Arc::new(ListArray::try_new(item(element), list.offsets().clone(), values, nulls)?)
+            Arc::new(ListArray::try_new(
+                item(element),
+                list.offsets().clone(),
+                values,
+                nulls,
+            )?)
         }
         ColumnType::Map(key, value) => {
             let list = array.as_list::<i32>();
             let halves = list.values().as_struct();
-            let halves = vec![convert(key, halves.column(0))?, convert(value, halves.column(1))?];
+            let halves = vec![
+                convert(key, halves.column(0))?,
+                convert(value, halves.column(1))?,
+            ];
             let pairs = StructArray::try_new(pair(key, value), halves, None)?;
-            Arc::new(MapArray::try_new(entries(key, value), list.offsets().clone(), pairs, nulls, false)?)
+            Arc::new(MapArray::try_new(
+                entries(key, value),
+                list.offsets().clone(),
+                pairs,
+                nulls,
+                false,
+            )?)
         }
         ColumnType::Row(inner) => {
             let arrays = inner.iter().zip(array.as_struct().columns());
             let arrays = arrays.map(|(field, array)| convert(&field.column_type, array));
             let arrays = arrays.collect::<Result<_, _>>()?;
-            Arc::new(StructArray::try_new_with_length(fields(inner), arrays, nulls, array.len())?)
+            Arc::new(StructArray::try_new_with_length(
+                fields(inner),
+                arrays,
+                nulls,
+                array.len(),
+            )?)
         }
         _ => array.clone(),
     })
@@ -115,10 +161,15 @@ fn count_in(unit_nanos: i32, pairs: &StructArray) -> Result<Int64Array, ArrowErr
     let millis = pairs.column(0).as_primitive::<Int64Type>().values();
     let nanos = pairs.column(1).as_primitive::<Int32Type>().values();
     let count = |row: usize| {
-        let count = i128::from(millis[row]) * i128::from(1_000_000 / unit_nanos) + i128::from(nanos[row] / unit_nanos);
+        let count = i128::from(millis[row]) * i128::from(1_000_000 / unit_nanos)
+            + i128::from(nanos[row] / unit_nanos);
         match i64::try_from(count) {
             Err(_) if pairs.is_null(row) => Ok(0),
-            count => count.map_err(|_| ArrowError::ArithmeticOverflow("nanosecond timestamps reach only from 1677 to 2262".into())),
+            count => count.map_err(|_| {
+                ArrowError::ArithmeticOverflow(
+                    "nanosecond timestamps reach only from 1677 to 2262".into(),
+                )
+            }),
         }
     };
     let counts = (0..pairs.len()).map(count).collect::<Result<Vec<_>, _>>()?;
@@ -134,8 +185,15 @@ mod tests {
 
     fn shaped(column_type: ColumnType, array: ArrayRef) -> Result<ArrayRef, Error> {
         let rows = RecordBatch::try_from_iter([("c", array)]).unwrap();
-        let standard = Standard::new(vec![NamedType { name: "c".into(), column_type }]);
-        Ok(standard.shape(Batch::of_state(rows))?.rows.column(0).clone())
+        let standard = Standard::new(vec![NamedType {
+            name: "c".into(),
+            column_type,
+        }]);
+        Ok(standard
+            .shape(Batch::of_state(rows))?
+            .rows
+            .column(0)
+            .clone())
     }
 
     fn instant(millis: i64, nanos: i32) -> ArrayRef {
@@ -148,16 +206,31 @@ mod tests {
 
     #[test]
     fn nanoseconds_reach_exactly_as_far_as_64_bits() {
-        let least = shaped(ColumnType::Timestamp(9), instant(-9_223_372_036_855, 224_192)).unwrap();
-        assert_eq!(least.as_primitive::<TimestampNanosecondType>().value(0), i64::MIN);
-        let error = shaped(ColumnType::Timestamp(9), instant(-9_223_372_036_855, 224_191)).unwrap_err();
+        let least = shaped(
+            ColumnType::Timestamp(9),
+            instant(-9_223_372_036_855, 224_192),
+        )
+        .unwrap();
+        assert_eq!(
+            least.as_primitive::<TimestampNanosecondType>().value(0),
+            i64::MIN
+        );
+        let error = shaped(
+            ColumnType::Timestamp(9),
+            instant(-9_223_372_036_855, 224_191),
+        )
+        .unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         assert!(error.to_string().contains("1677"), "{error}");
     }
 
     #[test]
     fn text_that_is_not_utf8_names_its_column() {
-        let error = shaped(ColumnType::String, Arc::new(BinaryArray::from_iter_values([b"\xff"]))).unwrap_err();
+        let error = shaped(
+            ColumnType::String,
+            Arc::new(BinaryArray::from_iter_values([b"\xff"])),
+        )
+        .unwrap_err();
         assert!(error.to_string().starts_with("column `c`"), "{error}");
     }
 }

@@ -18,14 +18,22 @@ impl Table {
     /// Looks up the table named `DATABASE.TABLE`.
     pub async fn open(mut options: Options, name: &str) -> Result<Self> {
         let parts = name.split_once('.');
-        let (database, name) = parts.ok_or_else(|| Error::invalid(format!("`{name}` is not DATABASE.TABLE")))?;
-        let path = TablePath { database: database.into(), name: name.into() };
+        let (database, name) =
+            parts.ok_or_else(|| Error::invalid(format!("`{name}` is not DATABASE.TABLE")))?;
+        let path = TablePath {
+            database: database.into(),
+            name: name.into(),
+        };
         let facts = plan::describe(options.scan_of(path.clone())?).await;
         let facts = facts.map_err(|error| in_table(error, &path))?;
         for (key, value) in facts.lake_options {
             options.lake.entry(key).or_insert(value);
         }
-        Ok(Self { options, path, columns: facts.columns })
+        Ok(Self {
+            options,
+            path,
+            columns: facts.columns,
+        })
     }
 
     /// All of the table's columns.
@@ -42,9 +50,15 @@ impl Table {
     pub fn read_split(&self, split: &Split) -> Result<Batches> {
         let split = &split.0;
         if split.table != self.path {
-            return Err(Error::invalid(format!("the split is of {}, not of {}", split.table, self.path)));
+            return Err(Error::invalid(format!(
+                "the split is of {}, not of {}",
+                split.table, self.path
+            )));
         }
-        Batches::start(self.spec(&split.columns, split.filter.as_ref())?, split.part.clone())
+        Batches::start(
+            self.spec(&split.columns, split.filter.as_ref())?,
+            split.part.clone(),
+        )
     }
 
     /// What the reader needs to give the `output` columns of the rows that meet `filter`.
@@ -70,7 +84,10 @@ impl Table {
 pub(crate) fn find<'a>(columns: &'a [NamedType], name: &str) -> Result<&'a NamedType> {
     columns.iter().find(|it| it.name == name).ok_or_else(|| {
         let known: Vec<_> = columns.iter().map(|it| it.name.as_str()).collect();
-        Error::invalid(format!("no column is named `{name}`; there are: {}", known.join(", ")))
+        Error::invalid(format!(
+            "no column is named `{name}`; there are: {}",
+            known.join(", ")
+        ))
     })
 }
 

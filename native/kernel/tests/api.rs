@@ -1,4 +1,4 @@
-//! What needs no cluster. `KernelCases` in the Java tests runs the command against real ones.
+//! What needs no cluster. The `kernel` package of the Java tests runs the command against real ones.
 #![allow(clippy::unwrap_used)]
 
 use std::net::TcpListener;
@@ -40,9 +40,11 @@ fn a_split_that_is_cut_anywhere_is_corrupt() {
 #[test]
 fn sql_gives_the_filter_that_the_builder_gives() {
     let sql = "a = -1 or not `b``c`.d IN (1.50, 2e0) AND e LIKE 'it''s%' AND (f IS NOT NULL OR g >= DATE '2020-01-01')";
-    let built = column("a").eq(-1).or((!column("b`c").field("d").is_in([Value::decimal(150, 2), 2.0.into()]))
-        .and(column("e").starts_with("it's"))
-        .and((!column("f").is_null()).or(column("g").gt_eq("2020-01-01"))));
+    let built = column("a").eq(-1).or((!column("b`c")
+        .field("d")
+        .is_in([Value::decimal(150, 2), 2.0.into()]))
+    .and(column("e").starts_with("it's"))
+    .and((!column("f").is_null()).or(column("g").gt_eq("2020-01-01"))));
     assert_eq!(sql.parse::<Filter>().unwrap(), built);
 }
 
@@ -64,11 +66,16 @@ fn a_wrong_filter_says_where() {
 
 #[test]
 fn any_text_is_a_filter_or_an_invalid_argument() {
-    let words = ["a", "é", "=", "<", "1", "-", "1.e", "'", "'x'", "`", "(", ")", ",", ".", "NOT", "IN", "IS", "NULL", "OR", " "];
+    let words = [
+        "a", "é", "=", "<", "1", "-", "1.e", "'", "'x'", "`", "(", ")", ",", ".", "NOT", "IN",
+        "IS", "NULL", "OR", " ",
+    ];
     let mut random = StdRng::seed_from_u64(0);
     let mut parsed = 0;
     for _ in 0..50_000 {
-        let text: String = (0..random.random_range(0..7)).map(|_| *words.choose(&mut random).unwrap()).collect();
+        let text: String = (0..random.random_range(0..7))
+            .map(|_| *words.choose(&mut random).unwrap())
+            .collect();
         match text.parse::<Filter>() {
             Ok(_) => parsed += 1,
             Err(error) => assert_eq!(error.kind(), ErrorKind::InvalidArgument),
@@ -90,7 +97,10 @@ fn wrong_options_are_named_and_secrets_are_not_shown() {
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.to_string().contains(message), "{error}");
     }
-    let secret = good().sasl_plain("u", "hush").lake("k", "hush").storage("k", "hush");
+    let secret = good()
+        .sasl_plain("u", "hush")
+        .lake("k", "hush")
+        .storage("k", "hush");
     assert!(!format!("{secret:?}").contains("hush"));
 }
 
@@ -98,7 +108,10 @@ fn wrong_options_are_named_and_secrets_are_not_shown() {
 fn a_silent_server_is_a_retryable_timeout() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let moment = Duration::from_millis(50);
-    let options = Options::new(server.local_addr().unwrap().to_string()).connect_timeout(moment).request_timeout(moment).retry_for(moment);
+    let options = Options::new(server.local_addr().unwrap().to_string())
+        .connect_timeout(moment)
+        .request_timeout(moment)
+        .retry_for(moment);
     let error = block_on(Table::open(options, "d.t")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout, "{error}");
     assert!(error.is_retryable());
@@ -108,11 +121,15 @@ fn a_silent_server_is_a_retryable_timeout() {
 fn dropping_a_call_closes_its_connection() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let hour = Duration::from_secs(3600);
-    let options = Options::new(server.local_addr().unwrap().to_string()).connect_timeout(hour).request_timeout(hour);
+    let options = Options::new(server.local_addr().unwrap().to_string())
+        .connect_timeout(hour)
+        .request_timeout(hour);
     let mut opening = Table::open(options, "d.t").boxed();
     assert!((&mut opening).now_or_never().is_none());
     let (mut connection, _) = server.accept().unwrap();
     drop(opening);
-    connection.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    connection
+        .set_read_timeout(Some(Duration::from_secs(60)))
+        .unwrap();
     std::io::copy(&mut connection, &mut std::io::sink()).unwrap();
 }

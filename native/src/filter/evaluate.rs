@@ -30,6 +30,15 @@ impl Truth {
 }
 
 impl Predicate {
+    /// Whether all that it looks at is among `columns`.
+    pub(crate) fn fits(&self, columns: &[NamedType]) -> bool {
+        match self {
+            Self::And(parts) | Self::Or(parts) => parts.iter().all(|it| it.fits(columns)),
+            Self::Not(inner) => inner.fits(columns),
+            Self::Test(operand, _) => type_at(&operand.path, columns).is_ok(),
+        }
+    }
+
     /// The rows of `batch`, which has `columns`, that meet the condition.
     pub(crate) fn select(
         &self,

@@ -4,6 +4,8 @@ use super::{Comparison, Literal, Operand, Predicate, Test};
 
 /// A longer list rules out too little to be worth its tests.
 const LONGEST_LIST: usize = 32;
+/// The libraries recurse once for each part of an AND or OR.
+const LONGEST_CHAIN: usize = 256;
 
 /// Another language of conditions. Each `None` stands for one that it cannot state exactly.
 pub(crate) trait Dialect {
@@ -65,9 +67,14 @@ fn join<D: Dialect>(
     dialect: &D,
 ) -> Option<D::Condition> {
     if all_hold {
-        return parts.flatten().reduce(|a, b| dialect.both(a, b));
+        return parts
+            .flatten()
+            .take(LONGEST_CHAIN)
+            .reduce(|a, b| dialect.both(a, b));
     }
-    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    let parts = parts
+        .collect::<Option<Vec<_>>>()
+        .filter(|it| it.len() <= LONGEST_CHAIN)?;
     parts.into_iter().reduce(|a, b| dialect.either(a, b))
 }
 

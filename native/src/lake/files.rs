@@ -15,7 +15,7 @@ use crate::sync::Lock;
 const LARGEST_READ: u64 = 2 << 30;
 const LONGEST_MESSAGE: usize = 1000;
 
-/// For the reads of one split. Clones share what it has seen.
+/// For the reads of one split or listing. Clones share what it has seen.
 #[derive(Clone)]
 pub(super) struct Files {
     storage: Storage,
@@ -69,7 +69,11 @@ impl Files {
 
     /// For a small file that its writer replaces in steps.
     pub async fn read_if_there(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let read = async { self.storage.read(path, 0..self.storage.size(path).await?).await };
+        let read = async {
+            self.storage
+                .read(path, 0..self.storage.size(path).await?)
+                .await
+        };
         match read.await {
             Err(error) if error.kind() == ErrorKind::MissingFile => Ok(None),
             bytes => bytes.map(Some),

@@ -43,9 +43,26 @@ impl Listed {
     }
 }
 
-#[cfg_attr(not(any(feature = "iceberg", feature = "paimon")), allow(unused_variables))]
-pub(crate) async fn list_snapshot(scan: &ScanSpec, table: &Table, snapshot_id: i64) -> Result<Listing> {
-    let files = Files::new(LakeScan::new(scan, Arc::default()).storage, Budget::new(scan.memory));
+pub(super) fn no_table_at(folder: &str) -> Error {
+    Error::new(
+        ErrorKind::InvalidArgument,
+        format!("no table is at {folder}; check the lake's option `warehouse`"),
+    )
+}
+
+#[cfg_attr(
+    not(any(feature = "iceberg", feature = "paimon")),
+    allow(unused_variables)
+)]
+pub(crate) async fn list_snapshot(
+    scan: &ScanSpec,
+    table: &Table,
+    snapshot_id: i64,
+) -> Result<Listing> {
+    let files = Files::new(
+        LakeScan::new(scan, Arc::default()).storage,
+        Budget::new(scan.memory),
+    );
     let option = |key: &str| scan.lake.catalog.get(key).map(String::as_str);
     // Other catalogs know where a table is, and these two leave it to its name.
     let warehouse = |key: &str, default: &str, served: &str| {
@@ -55,8 +72,15 @@ pub(crate) async fn list_snapshot(scan: &ScanSpec, table: &Table, snapshot_id: i
                 "the lake's option `{key}` is `{catalog}`, and only `{served}` can be planned without a JVM"
             )));
         }
-        let missing = || Error::new(ErrorKind::InvalidArgument, "the lake's option `warehouse` is not set");
-        Ok(option("warehouse").ok_or_else(missing)?.trim_end_matches('/'))
+        let missing = || {
+            Error::new(
+                ErrorKind::InvalidArgument,
+                "the lake's option `warehouse` is not set",
+            )
+        };
+        Ok(option("warehouse")
+            .ok_or_else(missing)?
+            .trim_end_matches('/'))
     };
     let (database, name) = (&scan.table.database, &scan.table.name);
     let filter = scan.lake.filter.as_ref();
@@ -73,6 +97,8 @@ pub(crate) async fn list_snapshot(scan: &ScanSpec, table: &Table, snapshot_id: i
             let folder = format!("{}/{database}/{name}", warehouse("type", "hive", "hadoop")?);
             super::iceberg::list(&files, &folder, snapshot_id, filter).await
         }
-        _ => Err(Error::unsupported(format!("this build does not read the lake format `{format}`"))),
+        _ => Err(Error::unsupported(format!(
+            "this build does not read the lake format `{format}`"
+        ))),
     }
 }

@@ -5,9 +5,9 @@ mod conform;
 mod files;
 #[cfg(feature = "iceberg")]
 mod iceberg;
+mod listing;
 #[cfg(feature = "paimon")]
 mod paimon;
-mod listing;
 mod request;
 mod settings;
 mod split;
@@ -15,6 +15,8 @@ mod split;
 use std::sync::Arc;
 
 pub(crate) use self::listing::{Listed, Listing, list_snapshot};
+#[cfg(feature = "paimon")]
+pub(crate) use self::paimon::decode as decode_paimon_split;
 pub(crate) use self::split::read_lake;
 use crate::spec::{ScanSpec, StorageOptions};
 use crate::stats::Stats;

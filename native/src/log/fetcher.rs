@@ -16,8 +16,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::reader::{Ending, Sink};
 use crate::rpc::Patience;
 use crate::rpc::codes::{self, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
-use crate::rpc::messages::{EARLIEST, 
-    BucketFetch, BucketRecords, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
+use crate::rpc::messages::{
+    BucketFetch, BucketRecords, EARLIEST, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
 };
 use crate::spec::LogSplit;
 use crate::table::{Leader, Route, SIGHTINGS_OF_A_DROP};
@@ -74,7 +74,8 @@ impl<'a> Fetcher<'a> {
         let mut unexplained_since = None;
         let mut sightings_of_a_drop = 0;
         let patience = self.scan.table.cluster.retry_for();
-        let is_out_of_time = |backoff: &Backoff| patience.is_some_and(|it| backoff.failing_for() >= it);
+        let is_out_of_time =
+            |backoff: &Backoff| patience.is_some_and(|it| backoff.failing_for() >= it);
         loop {
             if self
                 .split
@@ -145,6 +146,11 @@ impl<'a> Fetcher<'a> {
         let end_of_log = reply.high_watermark.unwrap_or(0);
         if let Some(log) = reply.remote.take() {
             self.caught_up_at = None;
+            // The log starts in mid-segment, at an offset that the reply does not name.
+            if self.offset < 0 && log.first_position.is_some_and(|it| it > 0) {
+                self.offset = self.earliest_offset(&leader).await?;
+                return Ok(None);
+            }
             return Ok(Some(Fetched::Remote {
                 log,
                 high_watermark: end_of_log,

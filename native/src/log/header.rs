@@ -74,7 +74,12 @@ impl<'a> WireBatch<'a> {
         let rows = rest.get_u32_le() as usize;
         let statistics_bytes = if has_statistics { rest.get_u32_le() } else { 0 };
 
-        let plausible = base_offset >= 0 && offsets >= 1.max(rows as i64) && rows <= MAX_ROWS;
+        if rows > MAX_ROWS {
+            return Err(Error::corrupt(format!(
+                "a batch of {rows} rows is over the limit of {MAX_ROWS}"
+            )));
+        }
+        let plausible = base_offset >= 0 && offsets >= 1.max(rows as i64);
         let next_offset = base_offset.checked_add(offsets).filter(|_| plausible);
         let payload = rest.get(statistics_bytes as usize..);
         let (Some(next_offset), Some(payload)) = (next_offset, payload) else {

@@ -17,5 +17,5 @@ mod tests;
 
 pub(crate) use arrow_payload::append as append_arrow_payload;
 pub(crate) use bucket::{BatchConsumer, LogScan, read_log};
-pub(crate) use decoder::Records;
-pub(crate) use header::{PREFIX_BYTES, WireBatch, batch_size};
+pub(crate) use decoder::{Decoder, LogFormat, Records};
+pub(crate) use header::{PREFIX_BYTES, Span, WireBatch, batch_size};

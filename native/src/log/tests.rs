@@ -205,3 +205,36 @@ fn a_row_count_that_the_payload_cannot_hold_is_refused() {
     let error = decode_ids(&batch.bytes()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Corrupt);
 }
+
+#[test]
+fn what_is_over_a_limit_is_refused_by_its_claim_alone() {
+    let many_rows = TestBatch {
+        rows: (1 << 24) + 1,
+        ..TestBatch::of_offsets(0..1)
+    };
+    let column = NamedType {
+        name: "id".into(),
+        column_type: ColumnType::BigInt,
+    };
+    let mut payload = arrow_payload(
+        &[column],
+        &vec![vec![Value::Number(0)]; 1000],
+        Some(CompressionType::ZSTD),
+    );
+    let length_and_magic = [&8000u64.to_le_bytes()[..], &[0x28, 0xb5]].concat();
+    let at = memchr::memmem::find(&payload, &length_and_magic).unwrap();
+    payload[at..at + 8].copy_from_slice(&(2u64 << 30).to_le_bytes());
+    let many_bytes = TestBatch {
+        rows: 1000,
+        payload,
+        ..TestBatch::default()
+    };
+
+    for (batch, limit) in [
+        (many_rows, "limit of 16777216"),
+        (many_bytes, "limit of 1073741824"),
+    ] {
+        let error = decode_ids(&batch.bytes()).unwrap_err();
+        assert!(error.to_string().contains(limit), "{error}");
+    }
+}

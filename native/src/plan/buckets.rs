@@ -22,7 +22,10 @@ pub(super) async fn stretches(
     offset_type: i32,
     start_of: impl Fn(i32) -> i64,
 ) -> Result<(Vec<Stretch>, i32)> {
-    let ends = table.cluster.retry(|| offsets(table, partition.id, offset_type)).await?;
+    let ends = table
+        .cluster
+        .retry(|| offsets(table, partition.id, offset_type))
+        .await?;
     let stretches = (0..).zip(&ends).map(|(id, end)| Stretch {
         bucket: Bucket {
             table_id: table.id,
@@ -55,14 +58,20 @@ async fn offsets(table: &Table, partition_id: Option<i64>, offset_type: i32) -> 
             buckets,
             routing_bucket_count: Some(count),
         };
-        for listed in leader.server.call(&request, Patience::default()).await?.buckets {
+        for listed in leader
+            .server
+            .call(&request, Patience::default())
+            .await?
+            .buckets
+        {
             codes::check(listed.error_code, listed.error_message.as_deref())?;
             offsets.insert(listed.bucket, listed.offset.filter(|it| *it >= 0));
         }
     }
     let offset = |id| {
         let offset = offsets.get(&id).copied().flatten();
-        offset.ok_or_else(|| Error::unavailable(format!("the server names no offset of bucket {id}")))
+        offset
+            .ok_or_else(|| Error::unavailable(format!("the server names no offset of bucket {id}")))
     };
     (0..count).map(offset).collect()
 }

@@ -17,8 +17,14 @@ pub(super) fn bucket_of(encoding: KeyEncoding, key: &[u8], count: i32) -> i32 {
 
 fn murmur(bytes: &[u8], seed: u32) -> u32 {
     let (words, rest) = bytes.as_chunks::<4>();
-    let state = words.iter().map(|it| u32::from_le_bytes(*it)).fold(seed, absorb);
-    let last = rest.iter().rev().fold(0, |word, byte| word << 8 | u32::from(*byte));
+    let state = words
+        .iter()
+        .map(|it| u32::from_le_bytes(*it))
+        .fold(seed, absorb);
+    let last = rest
+        .iter()
+        .rev()
+        .fold(0, |word, byte| word << 8 | u32::from(*byte));
     finish(state ^ scramble(last), bytes.len())
 }
 
@@ -26,16 +32,23 @@ fn murmur(bytes: &[u8], seed: u32) -> u32 {
 fn murmur_of_row(bytes: &[u8]) -> u32 {
     let (words, rest) = bytes.as_chunks::<4>();
     let words = words.iter().map(|it| u32::from_le_bytes(*it));
-    let rest = rest.iter().map(|it| i32::from(it.cast_signed()).cast_unsigned());
+    let rest = rest
+        .iter()
+        .map(|it| i32::from(it.cast_signed()).cast_unsigned());
     finish(words.chain(rest).fold(SEED_OF_ROWS, absorb), bytes.len())
 }
 
 fn scramble(word: u32) -> u32 {
-    word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593)
+    word.wrapping_mul(0xcc9e_2d51)
+        .rotate_left(15)
+        .wrapping_mul(0x1b87_3593)
 }
 
 fn absorb(state: u32, word: u32) -> u32 {
-    (state ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
+    (state ^ scramble(word))
+        .rotate_left(13)
+        .wrapping_mul(5)
+        .wrapping_add(0xe654_6b64)
 }
 
 fn finish(state: u32, length: usize) -> u32 {

@@ -1,5 +1,6 @@
 //! Joins a lake's snapshot to the log that follows it.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -11,6 +12,9 @@ use crate::rpc::codes::LAKE_SNAPSHOT_NOT_EXIST;
 use crate::rpc::planning::LakeSnapshotRequest;
 use crate::spec::{Bucket, LakeParts, LakeSplit, SplitSpec};
 use crate::table::{Table, check_same_table};
+
+/// Of either format.
+const NO_FILES: LakeParts = LakeParts::Paimon(Vec::new());
 
 pub(super) struct Tiered {
     snapshot_id: i64,
@@ -36,7 +40,10 @@ pub(super) async fn readable_snapshot(table: &Table) -> Result<Option<Tiered>> {
     };
     check_same_table(table.id, reply.table_id)?;
     let ends = reply.buckets.iter().filter_map(|it| {
-        Some(((it.partition_id, it.bucket), it.log_offset.filter(|it| *it >= 0)?))
+        Some((
+            (it.partition_id, it.bucket),
+            it.log_offset.filter(|it| *it >= 0)?,
+        ))
     });
     Ok(Some(Tiered {
         snapshot_id: reply.snapshot_id,
@@ -44,20 +51,41 @@ pub(super) async fn readable_snapshot(table: &Table) -> Result<Option<Tiered>> {
     }))
 }
 
+/// Joins the pieces of each bucket, whose files share their deletes.
+fn by_bucket(pieces: Vec<Listed>) -> Vec<Listed> {
+    let mut buckets = BTreeMap::<_, Listed>::new();
+    for piece in pieces {
+        match buckets.entry((piece.partition.clone(), piece.bucket)) {
+            Entry::Occupied(known) => known.into_mut().absorb(piece),
+            Entry::Vacant(place) => _ = place.insert(piece),
+        }
+    }
+    buckets.into_values().collect()
+}
+
 impl Planner<'_> {
     pub(super) async fn plan_lake(&mut self, tiered: &Tiered, lake_only: bool) -> Result<()> {
         let id = tiered.snapshot_id;
         let listing = list_snapshot(self.scan, self.table, id).await;
-        let Listing { pieces, pruned_files } = listing.map_err(|it| it.at(format_args!("the lake's snapshot {id}")))?;
+        let Listing {
+            pieces,
+            pruned_files,
+        } = listing.map_err(|it| it.at(format_args!("the lake's snapshot {id}")))?;
         self.planned.lake_snapshot = Some(id);
         self.planned.pruned_lake_files = pruned_files;
+        let pieces = if self.has_primary_key() {
+            by_bucket(pieces)
+        } else {
+            pieces
+        };
         if self.has_primary_key() && !lake_only {
             return self.plan_merges(tiered, pieces).await;
         }
         pieces.into_iter().for_each(|it| self.add_alone(it));
         if !lake_only {
             for partition in self.partitions().await? {
-                self.plan_log(&partition, |bucket| tiered.end_of(partition.id, bucket)).await?;
+                self.plan_log(&partition, |bucket| tiered.end_of(partition.id, bucket))
+                    .await?;
             }
         }
         Ok(())
@@ -70,21 +98,23 @@ impl Planner<'_> {
             let values = piece.partition.clone().ok_or_else(|| {
                 Error::unsupported("the lake can be merged with the log only if it is partitioned by text, INT or BIGINT, and by bucket")
             })?;
-            let buckets = partitions.entry(values).or_default();
-            match buckets.get_mut(&piece.bucket) {
-                Some(known) => known.absorb(piece),
-                None => _ = buckets.insert(piece.bucket, piece),
-            }
+            partitions
+                .entry(values)
+                .or_default()
+                .insert(piece.bucket, piece);
         }
         for partition in self.partitions().await? {
             let mut buckets = partitions.remove(&partition.values).unwrap_or_default();
             let end_of = |bucket| tiered.end_of(partition.id, bucket);
-            for Stretch { bucket, offsets } in self.stretches(&partition, |id| end_of(id).unwrap_or(0)).await? {
-                // Without an offset, the files are those of a dropped partition of the same name.
-                match buckets.remove(&bucket.id).filter(|_| end_of(bucket.id).is_some()) {
+            for Stretch { bucket, offsets } in self.untiered(&partition, end_of).await? {
+                // If a bucket without an offset has files, they are those of a dropped partition of the same name.
+                match buckets
+                    .remove(&bucket.id)
+                    .filter(|_| end_of(bucket.id).is_some())
+                {
                     Some(piece) => self.add_piece(bucket, piece, Some(offsets)),
                     None if offsets.is_empty() => {}
-                    None => self.add(bucket, LakeParts::Paimon(Vec::new()), Some(offsets)),
+                    None => self.add(bucket, NO_FILES, Some(offsets)),
                 }
             }
             self.planned.pruned_lake_files += buckets.values().map(|it| it.files).sum::<u64>();

@@ -56,7 +56,11 @@ pub async fn describe(scan: ScanSpec) -> Result<TableFacts> {
         let prefix = format!("table.datalake.{}.", format.to_ascii_lowercase());
         let lake_options = (table.properties.iter())
             .filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?.into(), value.clone())));
-        let columns = table.schema.columns.iter().map(|it| table.schema.column(&it.name));
+        let columns = table
+            .schema
+            .columns
+            .iter()
+            .map(|it| table.schema.column(&it.name));
         Ok(TableFacts {
             columns: columns.collect::<Result<_>>()?,
             lake_options: lake_options.collect(),
@@ -70,16 +74,25 @@ pub async fn plan(scan: ScanSpec, lake_only: bool, lease: Duration) -> Result<Pl
     run_apart(async move {
         if let Some(filter) = &scan.filter {
             // Fails now, and not in every split, if the filter does not suit its columns.
-            filter.select(&scan.columns, &RecordBatch::new_empty(arrow_schema(&scan.columns)))?;
+            filter.select(
+                &scan.columns,
+                &RecordBatch::new_empty(arrow_schema(&scan.columns)),
+            )?;
         }
         let table = open(&scan).await?;
-        let planner = Planner {
-            pruning: Pruning::new(&table, scan.filter.as_ref()),
-            scan: &scan,
-            table: &table,
-            planned: Planned::default(),
-        };
-        planner.plan(lake_only, lease).await
+        loop {
+            let partitions = partitions::list(&table).await?;
+            let planner = Planner {
+                pruning: Pruning::new(&table, scan.filter.as_ref()),
+                scan: &scan,
+                table: &table,
+                planned: Planned::default(),
+            };
+            let planned = planner.plan(lake_only, lease).await;
+            if planned.is_ok() || !partitions::any_was_dropped(&table, &partitions).await {
+                return planned;
+            }
+        }
     })
     .await
 }
@@ -104,9 +117,13 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// Each snapshot is chosen before the ends of the log are asked for, so that none lies beyond them.
     async fn plan(mut self, lake_only: bool, lease: Duration) -> Result<Planned> {
-        let has_lake = (self.table.property("table.datalake.enabled")).is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        let has_lake = (self.table.property("table.datalake.enabled"))
+            .is_some_and(|it| it.eq_ignore_ascii_case("true"));
         if lake_only && !has_lake {
-            return Err(Error::new(ErrorKind::InvalidArgument, "it has no lake, so the lake cannot be read alone"));
+            return Err(Error::new(
+                ErrorKind::InvalidArgument,
+                "it has no lake, so the lake cannot be read alone",
+            ));
         }
         let tiered = match has_lake {
             true => lake::readable_snapshot(self.table).await?,
@@ -139,21 +156,46 @@ impl Planner<'_> {
     }
 
     /// The log of each bucket in which rows can meet the filter, up to where it ends now.
-    async fn stretches(&mut self, partition: &Partition, start_of: impl Fn(i32) -> i64) -> Result<Vec<Stretch>> {
+    async fn stretches(
+        &mut self,
+        partition: &Partition,
+        start_of: impl Fn(i32) -> i64,
+    ) -> Result<Vec<Stretch>> {
         let (mut kept, count) = stretches(self.table, partition, LATEST, start_of).await?;
         let wanted = self.pruning.buckets(count);
-        kept.retain(|it| wanted.as_ref().is_none_or(|wanted| wanted.contains(&it.bucket.id)));
+        kept.retain(|it| {
+            wanted
+                .as_ref()
+                .is_none_or(|wanted| wanted.contains(&it.bucket.id))
+        });
         self.planned.pruned_buckets += (count as usize - kept.len()) as u64;
-        self.planned.log_records += kept.iter().map(|it| (it.offsets.end - it.offsets.start) as u64).sum::<u64>();
+        self.planned.log_records += kept
+            .iter()
+            .map(|it| (it.offsets.end - it.offsets.start) as u64)
+            .sum::<u64>();
         Ok(kept)
     }
 
-    /// A log table's log, from where the lake ends or else from its earliest row.
-    async fn plan_log(&mut self, partition: &Partition, tiered_to: impl Fn(i32) -> Option<i64>) -> Result<()> {
+    /// Those stretches, each from where the lake ends or else from its earliest row.
+    async fn untiered(
+        &mut self,
+        partition: &Partition,
+        tiered_to: impl Fn(i32) -> Option<i64>,
+    ) -> Result<Vec<Stretch>> {
         let (expired, _) = stretches(self.table, partition, EARLIEST, |_| 0).await?;
         let earliest = |id: i32| expired.get(id as usize).map_or(0, |it| it.offsets.end);
-        let start_of = |id| tiered_to(id).unwrap_or_else(|| earliest(id));
-        for Stretch { bucket, offsets } in self.stretches(partition, start_of).await? {
+        self.stretches(partition, |id| {
+            tiered_to(id).unwrap_or_else(|| earliest(id))
+        })
+        .await
+    }
+
+    async fn plan_log(
+        &mut self,
+        partition: &Partition,
+        tiered_to: impl Fn(i32) -> Option<i64>,
+    ) -> Result<()> {
+        for Stretch { bucket, offsets } in self.untiered(partition, tiered_to).await? {
             if !offsets.is_empty() {
                 self.planned.splits.push(SplitSpec::Log(LogSplit {
                     bucket,

@@ -23,11 +23,24 @@ pub(super) async fn list(table: &Table) -> Result<Vec<Partition>> {
         return Ok(vec![Partition::default()]);
     }
     let path = table.path.clone();
-    let mut listed = table.cluster.insist(&PartitionsRequest { path }).await?.partitions;
+    let mut listed = table
+        .cluster
+        .insist(&PartitionsRequest { path })
+        .await?
+        .partitions;
     listed.sort_by_key(|it| it.id);
     let partitions = listed.into_iter().map(|it| Partition {
         id: Some(it.id),
         values: it.spec.values.into_iter().map(|it| it.value).collect(),
     });
     Ok(partitions.collect())
+}
+
+pub(super) async fn any_was_dropped(table: &Table, earlier: &[Partition]) -> bool {
+    let now = list(table).await;
+    now.is_ok_and(|now| {
+        earlier
+            .iter()
+            .any(|old| now.iter().all(|it| it.id != old.id))
+    })
 }

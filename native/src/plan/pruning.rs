@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BinaryArray, Date32Array, Int8Array, Int16Array, Int32Array, Int64Array, RecordBatch};
+use arrow::array::{
+    ArrayRef, BinaryArray, Date32Array, Int8Array, Int16Array, Int32Array, Int64Array, RecordBatch,
+};
 use arrow::compute::kernels::cast_utils::Parser;
 use arrow::datatypes::Date32Type;
 
@@ -27,18 +29,31 @@ pub(super) struct Pruning<'a> {
 impl<'a> Pruning<'a> {
     pub fn new(table: &'a Table, filter: Option<&'a Predicate>) -> Self {
         let keys = filter.and_then(|it| bucket_keys(table, it));
-        Self { table, filter, keys }
+        Self {
+            table,
+            filter,
+            keys,
+        }
     }
 
     pub fn keeps_partition(&self, values: &[String]) -> bool {
-        let partition = InPartition { table: self.table, values };
-        self.filter.and_then(|it| it.implied(&partition)).unwrap_or(true)
+        let partition = InPartition {
+            table: self.table,
+            values,
+        };
+        self.filter
+            .and_then(|it| it.implied(&partition))
+            .unwrap_or(true)
     }
 
     /// Those to read of `count` buckets. `None` stands for all.
     pub fn buckets(&self, count: i32) -> Option<HashSet<i32>> {
         let (encoding, keys) = self.keys.as_ref()?;
-        Some(keys.iter().map(|key| bucket_of(*encoding, key, count)).collect())
+        Some(
+            keys.iter()
+                .map(|key| bucket_of(*encoding, key, count))
+                .collect(),
+        )
     }
 }
 
@@ -70,12 +85,22 @@ fn bucket_keys(table: &Table, filter: &Predicate) -> Option<(KeyEncoding, Vec<Ve
 /// The value as an array of one row, for the types that have one way only to write each value.
 fn array_of(of: &ColumnType, value: &Literal) -> Option<ArrayRef> {
     Some(match (of, value) {
-        (ColumnType::TinyInt, &Literal::Integer(it)) => Arc::new(Int8Array::from_value(it.try_into().ok()?, 1)),
-        (ColumnType::SmallInt, &Literal::Integer(it)) => Arc::new(Int16Array::from_value(it.try_into().ok()?, 1)),
-        (ColumnType::Int, &Literal::Integer(it)) => Arc::new(Int32Array::from_value(it.try_into().ok()?, 1)),
+        (ColumnType::TinyInt, &Literal::Integer(it)) => {
+            Arc::new(Int8Array::from_value(it.try_into().ok()?, 1))
+        }
+        (ColumnType::SmallInt, &Literal::Integer(it)) => {
+            Arc::new(Int16Array::from_value(it.try_into().ok()?, 1))
+        }
+        (ColumnType::Int, &Literal::Integer(it)) => {
+            Arc::new(Int32Array::from_value(it.try_into().ok()?, 1))
+        }
         (ColumnType::BigInt, &Literal::Integer(it)) => Arc::new(Int64Array::from_value(it, 1)),
-        (ColumnType::Date, &Literal::Integer(it)) => Arc::new(Date32Array::from_value(it.try_into().ok()?, 1)),
-        (ColumnType::String | ColumnType::Bytes, Literal::Bytes(it)) => Arc::new(BinaryArray::from_iter_values([it])),
+        (ColumnType::Date, &Literal::Integer(it)) => {
+            Arc::new(Date32Array::from_value(it.try_into().ok()?, 1))
+        }
+        (ColumnType::String | ColumnType::Bytes, Literal::Bytes(it)) => {
+            Arc::new(BinaryArray::from_iter_values([it]))
+        }
         _ => return None,
     })
 }
@@ -126,8 +151,16 @@ impl InPartition<'_> {
             _ => Literal::Integer(text.parse().ok()?),
         };
         let row = RecordBatch::try_new(arrow_schema(&column), vec![array_of(of, &value)?]).ok()?;
-        let operand = Operand { path: vec![name.into()], modulus: None };
-        Some(Predicate::Test(operand, test).select(&column, &row).ok()?.value(0))
+        let operand = Operand {
+            path: vec![name.into()],
+            modulus: None,
+        };
+        Some(
+            Predicate::Test(operand, test)
+                .select(&column, &row)
+                .ok()?
+                .value(0),
+        )
     }
 }
 

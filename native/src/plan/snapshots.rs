@@ -8,10 +8,15 @@ use super::buckets::Stretch;
 use super::partitions::Partition;
 use crate::error::{Error, Result};
 use crate::rpc::messages::Call;
-use crate::rpc::planning::{DropLeaseRequest, KvSnapshot, KvSnapshotsRequest, LeaseRequest, LeasedBucket, LeasedTable};
+use crate::rpc::planning::{
+    DropLeaseRequest, KvSnapshot, KvSnapshotsRequest, LeaseRequest, LeasedBucket, LeasedTable,
+};
 use crate::rpc::{Cluster, Patience};
 use crate::spec::{SnapshotSplit, SplitSpec};
 use crate::table::{Table, check_same_table};
+
+/// The server adds a lease to its clock, and does not check for overflow.
+const LONGEST_LEASE: Duration = Duration::from_hours(100 * 365 * 24);
 
 impl Planner<'_> {
     pub(super) async fn plan_kv_snapshots(&mut self, duration: Duration) -> Result<()> {
@@ -28,7 +33,10 @@ impl Planner<'_> {
     async fn plan_under(&mut self, lease: &str, duration: Duration) -> Result<()> {
         let table = self.table;
         for partition in self.partitions().await? {
-            let snapshots = table.cluster.retry(|| lease_latest(table, &partition, lease, duration)).await?;
+            let snapshots = table
+                .cluster
+                .retry(|| lease_latest(table, &partition, lease, duration))
+                .await?;
             if !snapshots.is_empty() {
                 self.planned.lease = Some(lease.into());
             }
@@ -51,7 +59,12 @@ impl Planner<'_> {
     }
 }
 
-async fn lease_latest(table: &Table, partition: &Partition, lease: &str, duration: Duration) -> Result<Vec<KvSnapshot>> {
+async fn lease_latest(
+    table: &Table,
+    partition: &Partition,
+    lease: &str,
+    duration: Duration,
+) -> Result<Vec<KvSnapshot>> {
     let request = KvSnapshotsRequest {
         path: table.path.clone(),
         partition_name: partition.name(),
@@ -59,7 +72,9 @@ async fn lease_latest(table: &Table, partition: &Partition, lease: &str, duratio
     let mut latest = table.cluster.ask(&request).await?;
     check_same_table(table.id, latest.table_id)?;
     if latest.partition_id != partition.id {
-        return Err(Error::unavailable("a partition was dropped and made again during planning"));
+        return Err(Error::unavailable(
+            "a partition was dropped and made again during planning",
+        ));
     }
     latest.snapshots.retain(|it| it.id.is_some());
     let leased = |snapshot: &KvSnapshot| {
@@ -71,7 +86,7 @@ async fn lease_latest(table: &Table, partition: &Partition, lease: &str, duratio
     };
     let request = LeaseRequest {
         id: lease.into(),
-        duration_ms: duration.as_millis().try_into().unwrap_or(i64::MAX),
+        duration_ms: duration.min(LONGEST_LEASE).as_millis() as i64,
         tables: vec![LeasedTable {
             table_id: table.id,
             buckets: latest.snapshots.iter().filter_map(leased).collect(),
@@ -80,7 +95,9 @@ async fn lease_latest(table: &Table, partition: &Partition, lease: &str, duratio
     if !latest.snapshots.is_empty() {
         let missed = ask_coordinator(&table.cluster, &request).await?.unavailable;
         if missed.iter().any(|it| !it.buckets.is_empty()) {
-            return Err(Error::unavailable("a snapshot was replaced before it could be leased"));
+            return Err(Error::unavailable(
+                "a snapshot was replaced before it could be leased",
+            ));
         }
     }
     Ok(latest.snapshots)
@@ -92,5 +109,9 @@ pub(super) async fn drop_lease(cluster: &Cluster, id: String) -> Result<()> {
 }
 
 async fn ask_coordinator<C: Call>(cluster: &Cluster, request: &C) -> Result<C::Reply> {
-    cluster.coordinator().await?.call(request, Patience::default()).await
+    cluster
+        .coordinator()
+        .await?
+        .call(request, Patience::default())
+        .await
 }

@@ -16,6 +16,7 @@ use crate::sync::Lock;
 pub const TABLE_ID: i64 = 7;
 pub const BUCKETS: i32 = 4;
 pub const MEMORY: usize = 1 << 20;
+pub const EARLIEST_OFFSET: i64 = 100;
 
 pub enum Answer {
     Buckets(Vec<BucketRecords>),
@@ -30,6 +31,8 @@ pub struct FaultyServer {
     pub port: u16,
     pub fetches: Lock<Vec<FetchRequest>>,
     pub properties: Lock<HashMap<String, String>>,
+    /// The error code of every call after the first of a connection.
+    pub refusal: Lock<Option<i32>>,
     script: Box<Script>,
 }
 
@@ -41,6 +44,7 @@ impl FaultyServer {
             port: listener.local_addr().unwrap().port(),
             fetches: Lock::default(),
             properties: Lock::default(),
+            refusal: Lock::default(),
             script: Box::new(script),
         });
         let serving = server.clone();
@@ -84,7 +88,16 @@ impl FaultyServer {
             stream.read_exact(&mut frame)?;
             let mut request = &frame[..];
             let (key, _version, id) = (request.get_i16(), request.get_i16(), request.get_i32());
+            let refusal = self
+                .refusal
+                .lock()
+                .filter(|_| key != ApiVersionsRequest::API_KEY);
             let body = match key {
+                _ if let Some(code) = refusal => ErrorReply {
+                    code,
+                    message: None,
+                }
+                .encode_to_vec(),
                 FetchRequest::API_KEY => match self.fetch(request) {
                     Answer::Buckets(buckets) => {
                         let tables = vec![TableRecords { buckets }];
@@ -97,7 +110,7 @@ impl FaultyServer {
             };
             let mut reply = Vec::new();
             reply.put_u32(body.len() as u32 + 5);
-            reply.put_u8(0);
+            reply.put_u8(refusal.is_some().into());
             reply.put_i32(id);
             stream.write_all(&[reply, body].concat())?;
         }
@@ -133,6 +146,16 @@ impl FaultyServer {
             }
             .encode_to_vec(),
             MetadataRequest::API_KEY => self.metadata().encode_to_vec(),
+            ListOffsetsRequest::API_KEY => {
+                let earliest = BucketOffset {
+                    offset: Some(EARLIEST_OFFSET),
+                    ..BucketOffset::default()
+                };
+                ListOffsetsReply {
+                    buckets: vec![earliest],
+                }
+                .encode_to_vec()
+            }
             _ => panic!("no answer to API {key}"),
         }
     }

@@ -24,7 +24,11 @@ impl Output {
     pub fn new(spec: &ScanSpec) -> Result<Self> {
         Ok(Self {
             columns: spec.columns.clone(),
-            thinning: spec.thinning.clone(),
+            // Flink may drop a column after it has found that the column's test decides nothing.
+            thinning: spec
+                .thinning
+                .clone()
+                .filter(|it| it.predicate.fits(&spec.columns)),
             filter: spec.filter.clone(),
             flattened: spec.flattened.clone(),
             schema: arrow_schema(&spec.output_columns()?),

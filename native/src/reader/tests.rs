@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::faulty_server::{Answer, BUCKETS, FaultyServer, MEMORY, TABLE_ID};
+use super::faulty_server::{Answer, BUCKETS, EARLIEST_OFFSET, FaultyServer, MEMORY, TABLE_ID};
 use super::*;
 use crate::log::testing::TestBatch;
 use crate::rpc::codes;
-use crate::rpc::messages::{BucketFetch, BucketRecords, FetchRequest};
+use crate::rpc::messages::{BucketFetch, BucketRecords, FetchRequest, RemoteLog};
 use crate::spec::{Bucket, LogSplit, SnapshotSplit};
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -289,4 +289,70 @@ fn an_unknown_format_hands_the_split_over_and_is_named() {
         let named = matches!(ending, Content::End(Ok(Ending::HandOver(why))) if why.to_string().contains("99"));
         assert!(named, "{property}");
     }
+}
+
+fn first_offset(scan: ScanSpec, start: i64) -> i64 {
+    let reader = Reader::open(scan, Box::new(Columns)).unwrap();
+    reader
+        .add_split(
+            0,
+            SplitSpec::Log(LogSplit {
+                bucket: bucket(0),
+                start,
+                stop: None,
+            }),
+        )
+        .unwrap();
+    match next(&reader) {
+        Content::Rows(batch, _) => batch.log.unwrap().offsets.value(0),
+        Content::Warning(error) | Content::End(Err(error)) => panic!("{error}"),
+        Content::End(Ok(ending)) => panic!("{ending:?}"),
+    }
+}
+
+#[test]
+fn a_standby_coordinator_among_the_bootstrap_servers_is_passed_over() {
+    let standby = FaultyServer::start(|_| Answer::Silence);
+    *standby.refusal.lock() = Some(codes::NOT_COORDINATOR_LEADER);
+    let server = FaultyServer::start(|request| each_bucket(request, |it| rows(it, 1)));
+    let mut scan = standby.scan();
+    scan.client
+        .bootstrap_servers
+        .extend(server.scan().client.bootstrap_servers);
+
+    assert_eq!(first_offset(scan, 5), 5);
+}
+
+#[test]
+fn a_log_that_starts_in_mid_segment_is_read_from_its_earliest_offset() {
+    let server = FaultyServer::start(|request| {
+        each_bucket(request, |fetch| match fetch.offset {
+            0.. => rows(fetch, 1),
+            _ => BucketRecords {
+                remote: Some(RemoteLog {
+                    first_position: Some(4096),
+                    ..RemoteLog::default()
+                }),
+                ..BucketRecords::default()
+            },
+        })
+    });
+
+    assert_eq!(first_offset(server.scan(), -2), EARLIEST_OFFSET);
+}
+
+#[test]
+fn a_pushed_filter_on_a_column_that_is_not_read_drops_nothing() {
+    let server = FaultyServer::start(|request| each_bucket(request, |it| rows(it, 3)));
+    let mut scan = server.scan();
+    let operand = crate::Operand {
+        path: vec!["unread".into()],
+        modulus: None,
+    };
+    scan.thinning = Some(crate::Thinning {
+        predicate: crate::Predicate::Test(operand, crate::Test::IsNull),
+        event_time: None,
+    });
+
+    assert_eq!(first_offset(scan, 0), 0);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use super::codes::UNKNOWN_SERVER_ERROR;
+use super::codes::{NOT_COORDINATOR_LEADER, UNKNOWN_SERVER_ERROR};
 use super::messages::{Call, MetadataReply, MetadataRequest, ServerNode};
 use super::{Patience, Server};
 use crate::backoff::Backoff;
@@ -60,7 +60,11 @@ impl Cluster {
         let mut failure = Error::new(ErrorKind::InvalidArgument, "no bootstrap server is set");
         for server in self.candidates() {
             match server.call(request, Patience::default()).await {
-                Err(error) if error.server_code().is_none() && error.is_retryable() => {
+                // A standby coordinator refuses every call.
+                Err(error)
+                    if error.is_retryable()
+                        && matches!(error.server_code(), None | Some(NOT_COORDINATOR_LEADER)) =>
+                {
                     self.tablet_servers
                         .lock()
                         .retain(|_, it| !Arc::ptr_eq(it, &server));

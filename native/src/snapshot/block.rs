@@ -29,12 +29,17 @@ pub(super) fn unpack_block(stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let Some((checked @ [content @ .., compression], checksum)) = stored.split_last_chunk() else {
         return Err(Error::corrupt("a block is cut short"));
     };
-    if masked_checksum(checked) != u32::from_le_bytes(*checksum) {
+    // A fuzzer would seldom get past it.
+    if !cfg!(fuzzing) && masked_checksum(checked) != u32::from_le_bytes(*checksum) {
         return Err(Error::corrupt("a block fails its checksum"));
     }
     let mut rest = content;
     let length = take_length(&mut rest).filter(|it| *it as u64 <= MAX_BLOCK_BYTES);
-    let length = length.ok_or_else(|| Error::corrupt("a block claims an impossible length"));
+    let length = length.ok_or_else(|| {
+        Error::corrupt(format!(
+            "a block's length is damaged, or over the limit of {MAX_BLOCK_BYTES} bytes"
+        ))
+    });
     match compression {
         0 => content.clone_into(out),
         1 => read_snappy(content, length?, out)?,

@@ -21,7 +21,7 @@ const LARGEST_LOCAL_CHUNK_BYTES: usize = 512 << 10;
 const CHUNKS_PER_FILE: usize = 3;
 
 /// One run for each file, and how much of `memory` those need that a merge has open at one time.
-pub(super) fn runs_of(files: Vec<Sst>, storage: &Storage, memory: usize) -> (Vec<Run>, usize) {
+pub(crate) fn runs_of(files: Vec<Sst>, storage: &Storage, memory: usize) -> (Vec<Run>, usize) {
     let chunks = deepest_overlap(&files) * CHUNKS_PER_FILE;
     let largest_chunk = match files.iter().all(|it| Storage::is_local(&it.path)) {
         true => LARGEST_LOCAL_CHUNK_BYTES,

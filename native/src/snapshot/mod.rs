@@ -7,7 +7,11 @@ mod properties;
 mod split;
 mod sst;
 #[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
 mod tests;
 mod values;
 
+pub(crate) use data::runs_of;
 pub(crate) use split::read_snapshot;
+pub(crate) use sst::Sst;

@@ -18,7 +18,7 @@ const FORMAT_VERSIONS: Range<u32> = 2..6;
 /// The metadata and the footer end the file, and fit this.
 const METADATA_BYTES: u64 = 8 << 10;
 
-pub(super) struct Sst {
+pub(crate) struct Sst {
     pub path: Arc<str>,
     pub lowest_key: Vec<u8>,
     /// No key of the file is above this.

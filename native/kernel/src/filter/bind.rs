@@ -1,8 +1,8 @@
 //! Gives a filter's constants the types of their columns.
 
 use arrow::array::timezone::Tz;
-use arrow::compute::kernels::cast_utils::{Parser, string_to_datetime};
-use arrow::datatypes::{Date32Type, Time32MillisecondType};
+use arrow::compute::kernels::cast_utils::{Parser, string_to_datetime, string_to_time_nanoseconds};
+use arrow::datatypes::Date32Type;
 use fluss_reader::{ColumnType, Literal, NamedType, Predicate, Test};
 
 use super::Filter;
@@ -19,7 +19,9 @@ impl Filter {
 }
 
 pub(super) fn too_deep() -> Error {
-    Error::invalid(format!("the filter is nested deeper than {MAX_DEPTH} levels"))
+    Error::invalid(format!(
+        "the filter is nested deeper than {MAX_DEPTH} levels"
+    ))
 }
 
 fn bind(predicate: &Predicate, columns: &[NamedType], depth: usize) -> Result<Predicate> {
@@ -36,7 +38,9 @@ fn bind(predicate: &Predicate, columns: &[NamedType], depth: usize) -> Result<Pr
             let typed = |literal: &Literal| {
                 typed(literal, of).ok_or_else(|| {
                     let name = operand.path.join(".");
-                    Error::invalid(format!("the filter compares `{name}` with a value that is no {of}"))
+                    Error::invalid(format!(
+                        "the filter compares `{name}` with a value that is no {of}"
+                    ))
                 })
             };
             let test = match test {
@@ -53,7 +57,10 @@ fn type_at<'a>(path: &[String], columns: &'a [NamedType]) -> Result<&'a ColumnTy
     match (&find(columns, &path[0])?.column_type, &path[1..]) {
         (found, []) => Ok(found),
         (ColumnType::Row(fields), rest) => type_at(rest, fields),
-        (other, _) => Err(Error::invalid(format!("`{}` is a {other}, which has no fields", path[0]))),
+        (other, _) => Err(Error::invalid(format!(
+            "`{}` is a {other}, which has no fields",
+            path[0]
+        ))),
     }
 }
 
@@ -64,9 +71,16 @@ fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
             let nearest: f64 = format!("{unscaled}e-{scale}").parse().ok()?;
             Literal::Float(nearest.to_bits().cast_signed())
         }
-        (ColumnType::Date, Literal::Bytes(text)) => Literal::Integer(Date32Type::parse(str::from_utf8(text).ok()?)?.into()),
+        // Arrow would drop the time of day.
+        (ColumnType::Date, Literal::Bytes(text)) if text.iter().any(|it| b":T ".contains(it)) => {
+            return None;
+        }
+        (ColumnType::Date, Literal::Bytes(text)) => {
+            Literal::Integer(Date32Type::parse(str::from_utf8(text).ok()?)?.into())
+        }
         (ColumnType::Time(_), Literal::Bytes(text)) => {
-            Literal::Integer(Time32MillisecondType::parse(str::from_utf8(text).ok()?)?.into())
+            let nanos = string_to_time_nanoseconds(str::from_utf8(text).ok()?).ok()?;
+            Literal::Integer((nanos % 1_000_000 == 0).then_some(nanos / 1_000_000)?)
         }
         (ColumnType::Timestamp(_) | ColumnType::TimestampLtz(_), Literal::Bytes(text)) => {
             let utc: Tz = "+00:00".parse().ok()?;

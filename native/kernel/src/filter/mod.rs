@@ -84,7 +84,13 @@ impl Column {
     }
 
     fn test(self, test: Test) -> Filter {
-        Filter(Predicate::Test(Operand { path: self.0, modulus: None }, test))
+        Filter(Predicate::Test(
+            Operand {
+                path: self.0,
+                modulus: None,
+            },
+            test,
+        ))
     }
 }
 

@@ -13,7 +13,9 @@ impl FromStr for Filter {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = Parser { rest: &tokens(text)? };
+        let mut parser = Parser {
+            rest: &tokens(text)?,
+        };
         let filter = parser.any_of(0)?;
         match parser.rest {
             [] => Ok(filter),
@@ -81,7 +83,9 @@ impl Parser<'_> {
         } else if self.skips("IN") {
             tested.is_in(self.list()?)
         } else if self.skips("LIKE") {
-            self.take("a pattern such as 'a%', '%a' or '%a%'", |token| like(tested, token))?
+            self.take("a pattern such as 'a%', '%a' or '%a%'", |token| {
+                like(tested, token)
+            })?
         } else {
             return Err(self.needs("a comparison, IS, IN or LIKE"));
         };
@@ -111,7 +115,11 @@ impl Parser<'_> {
         self.take("a constant", |token| match token {
             Token::Text(text) => Some(text.as_str().into()),
             Token::Number(text) => number(text),
-            Token::Word(word) => word.to_ascii_lowercase().parse::<bool>().ok().map(Into::into),
+            Token::Word(word) => word
+                .to_ascii_lowercase()
+                .parse::<bool>()
+                .ok()
+                .map(Into::into),
             _ => None,
         })
     }

@@ -18,7 +18,8 @@ pub(super) enum Token<'a> {
 pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, &str)>> {
     let (mut tokens, mut rest) = (Vec::new(), text.trim());
     while !rest.is_empty() {
-        let (token, after) = first_token(rest).ok_or_else(|| unexpected("a name, a constant or an operator", rest))?;
+        let (token, after) = first_token(rest)
+            .ok_or_else(|| unexpected("a name, a constant or an operator", rest))?;
         tokens.push((token, rest));
         rest = after.trim_start();
     }
@@ -33,10 +34,14 @@ pub(super) fn unexpected(wanted: &str, rest: &str) -> Error {
 }
 
 fn first_token(text: &str) -> Option<(Token<'_>, &str)> {
-    let run = |belongs: fn(char) -> bool| text.split_at(text.find(|it| !belongs(it)).unwrap_or(text.len()));
+    let run = |belongs: fn(char) -> bool| {
+        text.split_at(text.find(|it| !belongs(it)).unwrap_or(text.len()))
+    };
     Some(match text.chars().next()? {
         '\'' => quoted(text, '\'').map(|(inner, rest)| (Token::Text(inner), rest))?,
-        quote @ ('`' | '"') => quoted(text, quote).map(|(inner, rest)| (Token::QuotedName(inner), rest))?,
+        quote @ ('`' | '"') => {
+            quoted(text, quote).map(|(inner, rest)| (Token::QuotedName(inner), rest))?
+        }
         '-' | '0'..='9' => {
             let (number, rest) = run(|it| it.is_ascii_digit() || "+-.eE".contains(it));
             (Token::Number(number), rest)
@@ -45,7 +50,9 @@ fn first_token(text: &str) -> Option<(Token<'_>, &str)> {
             let (word, rest) = run(|it| it.is_alphanumeric() || it == '_');
             (Token::Word(word), rest)
         }
-        _ => SYMBOLS.iter().find_map(|it| Some((Token::Symbol(it), text.strip_prefix(it)?)))?,
+        _ => SYMBOLS
+            .iter()
+            .find_map(|it| Some((Token::Symbol(it), text.strip_prefix(it)?)))?,
     })
 }
 

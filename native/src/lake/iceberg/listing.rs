@@ -1,10 +1,14 @@
 //! Has the iceberg crate plan the files of one snapshot of a table in a Hadoop catalog.
 
+use std::cmp::Reverse;
+
 use futures::TryStreamExt;
 use iceberg::TableIdent;
 use iceberg::expr::Bind;
 use iceberg::scan::{FileScanTask, FileScanTaskDeleteFile};
-use iceberg::spec::{Literal, PartitionSpec, PrimitiveLiteral, PrimitiveType, Schema, Struct, Transform, Type};
+use iceberg::spec::{
+    Literal, PartitionSpec, PrimitiveLiteral, PrimitiveType, Schema, Struct, Transform, Type,
+};
 use iceberg::table::StaticTable;
 
 use super::condition::Conditions;
@@ -12,7 +16,7 @@ use super::file_io::file_io;
 use crate::error::{Error, ErrorKind, Result};
 use crate::filter::Predicate;
 use crate::lake::files::Files;
-use crate::lake::{Listed, Listing};
+use crate::lake::listing::{Listed, Listing, no_table_at};
 use crate::spec::{IcebergDeletes, IcebergFile, LakeParts, StoredFile};
 
 pub(in crate::lake) async fn list(
@@ -38,35 +42,70 @@ pub(in crate::lake) async fn list(
     let scan = scan.build().map_err(explain)?;
     let tasks = scan.plan_files().await.map_err(explain)?;
     let mut tasks: Vec<_> = tasks.try_collect().await.map_err(explain)?;
-    // The crate gives them in the order in which its reads end.
-    tasks.sort_by_cached_key(|it| (it.data_sequence_number(), it.data_file_path().to_owned()));
-    let all_files = snapshot.summary().additional_properties.get("total-data-files");
+    // Newest first, so that the equality deletes of one file stay loaded for the next.
+    tasks.sort_by_cached_key(|it| {
+        (
+            Reverse(it.data_sequence_number()),
+            it.data_file_path().to_owned(),
+        )
+    });
+    let all_files = snapshot
+        .summary()
+        .additional_properties
+        .get("total-data-files");
     let all_files: u64 = all_files.and_then(|it| it.parse().ok()).unwrap_or(0);
     Ok(Listing {
         pruned_files: all_files.saturating_sub(tasks.len() as u64),
-        pieces: tasks.iter().map(|it| describe(it, &schema)).collect::<Result<_>>()?,
+        pieces: tasks
+            .iter()
+            .map(|it| describe(it, &schema))
+            .collect::<Result<_>>()?,
     })
 }
 
 /// The hint is written after the commit, and is missing while it is being replaced.
 async fn latest_metadata(files: &Files, folder: &str) -> Result<String> {
-    let path = |version: u64| format!("{folder}/metadata/v{version}.metadata.json");
-    let hint = files.read_if_there(&format!("{folder}/metadata/version-hint.text")).await?;
+    let hint = files
+        .read_if_there(&format!("{folder}/metadata/version-hint.text"))
+        .await?;
     let hinted = hint.and_then(|it| str::from_utf8(&it).ok()?.trim().parse().ok());
     let mut version = hinted.unwrap_or(1);
-    while files.find_size(&path(version + 1)).await?.is_some() {
-        version += 1;
+    let mut latest = None;
+    while let Some(path) = find_metadata(files, folder, version).await? {
+        (latest, version) = (Some(path), version + 1);
     }
-    Ok(path(version))
+    latest.ok_or_else(|| no_table_at(folder))
+}
+
+async fn find_metadata(files: &Files, folder: &str, version: u64) -> Result<Option<String>> {
+    for codec in ["", ".gz"] {
+        let path = format!("{folder}/metadata/v{version}{codec}.metadata.json");
+        if files.find_size(&path).await?.is_some() {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
 }
 
 fn describe(task: &FileScanTask, schema: &Schema) -> Result<Listed> {
-    let mut keys = task.deletes().iter().map(|it| it.key_metadata.as_deref()).chain([task.key_metadata()]);
+    let mut keys = task
+        .deletes()
+        .iter()
+        .map(|it| it.key_metadata.as_deref())
+        .chain([task.key_metadata()]);
     if keys.any(|it| it.is_some()) {
         return Err(Error::unsupported("Iceberg's encrypted files are not read"));
     }
-    let unknown = || Error::unsupported(format!("the partition of {} is not known", task.data_file_path()));
-    let (spec, values) = task.partition_spec().zip(task.partition()).ok_or_else(unknown)?;
+    let unknown = || {
+        Error::unsupported(format!(
+            "the partition of {} is not known",
+            task.data_file_path()
+        ))
+    };
+    let (spec, values) = task
+        .partition_spec()
+        .zip(task.partition())
+        .ok_or_else(unknown)?;
     let of = Type::Struct(spec.partition_type(schema).map_err(Error::unsupported)?);
     let values_json = Literal::Struct(values.clone()).try_into_json(&of);
     let file = IcebergFile {
@@ -102,12 +141,21 @@ fn describe(task: &FileScanTask, schema: &Schema) -> Result<Listed> {
 fn place_of(spec: &PartitionSpec, values: &Struct, schema: &Schema) -> Option<(Vec<String>, i32)> {
     let (mut partition, mut bucket) = (Vec::new(), None);
     for (field, value) in spec.fields().iter().zip(values.iter()) {
-        let of = schema.field_by_id(field.source_id)?.field_type.as_primitive_type()?;
+        let of = schema
+            .field_by_id(field.source_id)?
+            .field_type
+            .as_primitive_type()?;
         match (field.transform, of, value?.as_primitive_literal()?) {
             (Transform::Bucket(_), _, PrimitiveLiteral::Int(id)) => bucket = Some(id),
-            (Transform::Identity, PrimitiveType::String, PrimitiveLiteral::String(it)) => partition.push(it),
-            (Transform::Identity, PrimitiveType::Int, PrimitiveLiteral::Int(it)) => partition.push(it.to_string()),
-            (Transform::Identity, PrimitiveType::Long, PrimitiveLiteral::Long(it)) => partition.push(it.to_string()),
+            (Transform::Identity, PrimitiveType::String, PrimitiveLiteral::String(it)) => {
+                partition.push(it)
+            }
+            (Transform::Identity, PrimitiveType::Int, PrimitiveLiteral::Int(it)) => {
+                partition.push(it.to_string())
+            }
+            (Transform::Identity, PrimitiveType::Long, PrimitiveLiteral::Long(it)) => {
+                partition.push(it.to_string())
+            }
             _ => return None,
         }
     }

@@ -10,7 +10,7 @@ use super::schemas::{latest_schema, table_at};
 use crate::error::{Error, Result};
 use crate::filter::Predicate;
 use crate::lake::files::Files;
-use crate::lake::{Listed, Listing};
+use crate::lake::listing::{Listed, Listing, no_table_at};
 use crate::spec::LakeParts;
 
 pub(in crate::lake) async fn list(
@@ -19,6 +19,13 @@ pub(in crate::lake) async fn list(
     snapshot_id: i64,
     filter: Option<&Predicate>,
 ) -> Result<Listing> {
+    if files
+        .find_size(&format!("{folder}/schema/schema-0"))
+        .await?
+        .is_none()
+    {
+        return Err(no_table_at(&folder));
+    }
     let schema = latest_schema(files, &folder, 0).await?;
     let table = table_at(files, folder, schema)?;
     let snapshots = table.snapshot_manager();
@@ -27,7 +34,9 @@ pub(in crate::lake) async fn list(
     let snapshot = snapshots.get_snapshot(snapshot_id).await;
     let table = table.copy_with_pinned_snapshot(&snapshot.map_err(|it| files.explain(it))?);
     let mut builder = table.new_read_builder();
-    if let Some(condition) = filter.and_then(|it| it.implied(&Conditions::new(table.schema().fields()))) {
+    if let Some(condition) =
+        filter.and_then(|it| it.implied(&Conditions::new(table.schema().fields())))
+    {
         builder.with_filter(condition);
     }
     let planned = builder.new_scan().plan_with_trace().await;
@@ -49,7 +58,9 @@ fn describe(split: &DataSplit, schema: &TableSchema) -> Result<Listed> {
         let field = schema.fields().iter().find(|it| it.name() == key)?;
         match field.data_type() {
             _ if row.is_null_at(position) => None,
-            DataType::VarChar(_) | DataType::Char(_) => row.get_string(position).ok().map(Into::into),
+            DataType::VarChar(_) | DataType::Char(_) => {
+                row.get_string(position).ok().map(Into::into)
+            }
             DataType::Int(_) => row.get_int(position).ok().map(|it| it.to_string()),
             DataType::BigInt(_) => row.get_long(position).ok().map(|it| it.to_string()),
             _ => None,
@@ -58,7 +69,12 @@ fn describe(split: &DataSplit, schema: &TableSchema) -> Result<Listed> {
     let bytes = split.serialize().map_err(Error::unsupported)?;
     let files = split.data_files();
     Ok(Listed {
-        partition: schema.partition_keys().iter().enumerate().map(value).collect(),
+        partition: schema
+            .partition_keys()
+            .iter()
+            .enumerate()
+            .map(value)
+            .collect(),
         bucket: split.bucket(),
         parts: LakeParts::Paimon(vec![BASE64_STANDARD.encode(bytes)]),
         files: files.len() as u64,

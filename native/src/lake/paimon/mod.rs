@@ -84,7 +84,7 @@ fn pruned(field: &DataField, wanted: &[NamedType]) -> DataField {
     DataField::new(field.id(), field.name().into(), DataType::Row(row))
 }
 
-fn decode(split: &str) -> Result<DataSplit> {
+pub(crate) fn decode(split: &str) -> Result<DataSplit> {
     let unknown = |error: &dyn std::fmt::Display| {
         Error::unsupported(format!("Paimon's split is not understood: {error}"))
     };

@@ -9,7 +9,10 @@ use fluss_scan::{Filter, Options, Scan, Table};
 /// Writes the current contents of a Fluss table, lake and log, to standard output as an Arrow IPC
 /// stream.
 #[derive(Parser)]
-#[command(version, after_help = "Exit codes: 1 for a failure, 2 for a wrong argument, 75 for a failure that may pass.")]
+#[command(
+    version,
+    after_help = "Exit codes: 1 for a failure, 2 for a wrong argument, 75 for a failure that may pass."
+)]
 pub struct Arguments {
     /// The table.
     #[arg(value_name = "DB.TABLE")]
@@ -62,7 +65,8 @@ impl Arguments {
             .retry_for(seconds(self.retry_for))
             .lease(seconds(self.lease));
         match &self.settings {
-            Some(path) => with_settings(options, &read(path)?).map_err(|it| format!("{}: {it}", path.display())),
+            Some(path) => with_settings(options, &read(path)?)
+                .map_err(|it| format!("{}: {it}", path.display())),
             None => Ok(options),
         }
     }
@@ -70,12 +74,17 @@ impl Arguments {
     pub fn scan<'a>(&self, table: &'a Table) -> Scan<'a> {
         let scan = self.columns.iter().fold(table.scan(), Scan::select);
         let scan = self.filter.iter().cloned().fold(scan, Scan::filter);
-        if self.lake_only { scan.lake_only() } else { scan }
+        if self.lake_only {
+            scan.lake_only()
+        } else {
+            scan
+        }
     }
 }
 
 pub fn read(path: &Path) -> Result<String, String> {
-    std::fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+    std::fs::read_to_string(path)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
 /// An error names the line only by its number, as the line may be a secret.
@@ -85,13 +94,19 @@ fn with_settings(mut options: Options, text: &str) -> Result<Options, String> {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
-        let setting = line.split_once('=').and_then(|(key, value)| Some((key.trim().split_once('.')?, value.trim())));
+        let setting = line
+            .split_once('=')
+            .and_then(|(key, value)| Some((key.trim().split_once('.')?, value.trim())));
         match setting {
             Some((("sasl", "username"), value)) => username = Some(value),
             Some((("sasl", "password"), value)) => password = Some(value),
             Some((("storage", key), value)) => options = options.storage(key, value),
             Some((("lake", key), value)) => options = options.lake(key, value),
-            _ => return Err(format!("line {number} sets none of sasl.username, sasl.password, storage.* and lake.*")),
+            _ => {
+                return Err(format!(
+                    "line {number} sets none of sasl.username, sasl.password, storage.* and lake.*"
+                ));
+            }
         }
     }
     match (username, password) {

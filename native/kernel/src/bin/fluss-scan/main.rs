@@ -35,7 +35,11 @@ fn main() -> ExitCode {
     match error.downcast_ref::<fluss_scan::Error>() {
         Some(error) => {
             eprintln!("fluss-scan: {:?}: {error}", error.kind());
-            if error.is_retryable() { MAY_PASS.into() } else { ExitCode::FAILURE }
+            if error.is_retryable() {
+                MAY_PASS.into()
+            } else {
+                ExitCode::FAILURE
+            }
         }
         None => {
             eprintln!("fluss-scan: {error}");
@@ -55,14 +59,20 @@ fn is_closed_pipe(error: &(dyn Error + 'static)) -> bool {
 
 async fn run(arguments: &Arguments) -> Outcome {
     if !arguments.plan && io::stdout().is_terminal() {
-        return Err("Arrow's stream is binary: send it to a file or a program, or use --plan".into());
+        return Err(
+            "Arrow's stream is binary: send it to a file or a program, or use --plan".into(),
+        );
     }
     let table = Table::open(arguments.options()?, &arguments.table).await?;
     if let Some(path) = &arguments.splits {
         let text = read(path)?;
-        let lines = text.lines().filter(|it| !it.is_empty() && !it.starts_with(STATISTICS_LINE));
+        let lines = text
+            .lines()
+            .filter(|it| !it.is_empty() && !it.starts_with(STATISTICS_LINE));
         let splits = lines.map(str::parse).collect::<Result<Vec<Split>, _>>()?;
-        let first = splits.first().ok_or_else(|| format!("{} has no split", path.display()))?;
+        let first = splits
+            .first()
+            .ok_or_else(|| format!("{} has no split", path.display()))?;
         let schema = table.read_split(first)?.schema();
         return write_rows(&table, &splits, &schema, None).await;
     }
@@ -71,7 +81,13 @@ async fn run(arguments: &Arguments) -> Outcome {
         // The lease stays, for those who will read the splits.
         return write_plan(&plan);
     }
-    let written = write_rows(&table, plan.splits(), &plan.schema(), Some(plan.statistics().estimated_rows)).await;
+    let written = write_rows(
+        &table,
+        plan.splits(),
+        &plan.schema(),
+        Some(plan.statistics().estimated_rows),
+    )
+    .await;
     if let Err(error) = plan.release().await {
         eprintln!("fluss-scan: the snapshots stay leased until the lease ends: {error}");
     }
@@ -80,15 +96,31 @@ async fn run(arguments: &Arguments) -> Outcome {
 
 fn write_plan(plan: &Plan) -> Outcome {
     let mut out = io::stdout().lock();
-    writeln!(out, "{STATISTICS_LINE}{}}}", serde_json::to_string(plan.statistics())?)?;
-    Ok(plan.splits().iter().try_for_each(|split| writeln!(out, "{split}"))?)
+    writeln!(
+        out,
+        "{STATISTICS_LINE}{}}}",
+        serde_json::to_string(plan.statistics())?
+    )?;
+    Ok(plan
+        .splits()
+        .iter()
+        .try_for_each(|split| writeln!(out, "{split}"))?)
 }
 
-async fn write_rows(table: &Table, splits: &[Split], schema: &Schema, most_rows: Option<u64>) -> Outcome {
+async fn write_rows(
+    table: &Table,
+    splits: &[Split],
+    schema: &Schema,
+    most_rows: Option<u64>,
+) -> Outcome {
     // It draws on standard error, and only if that is a terminal.
     let progress = ProgressBar::no_length();
-    progress.set_style(ProgressStyle::with_template("{spinner} {elapsed} {human_pos} rows{msg}")?);
-    let most_rows = most_rows.map_or(String::new(), |it| format!(" of at most {}", HumanCount(it)));
+    progress.set_style(ProgressStyle::with_template(
+        "{spinner} {elapsed} {human_pos} rows{msg}",
+    )?);
+    let most_rows = most_rows.map_or(String::new(), |it| {
+        format!(" of at most {}", HumanCount(it))
+    });
     let mut out = StreamWriter::try_new(BufWriter::new(io::stdout().lock()), schema)?;
     let written = async {
         for (number, split) in (1..).zip(splits) {

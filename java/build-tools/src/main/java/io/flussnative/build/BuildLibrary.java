@@ -3,10 +3,15 @@ package io.flussnative.build;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Builds the Rust library, and lays it and its notices out as they go in the jar. */
 public final class BuildLibrary {
@@ -14,30 +19,56 @@ public final class BuildLibrary {
 
     private BuildLibrary() {}
 
-    /** Takes the Cargo workspace and the resource folder to fill. */
-    public static void main(String[] args) throws IOException, InterruptedException {
+    /**
+     * Takes the Cargo workspace, the resource folder to fill, and for a release a folder that has
+     * a built library for each platform.
+     */
+    public static void main(String[] args) throws Exception {
         Path workspace = Path.of(args[0]);
         Path resources = Path.of(args[1]);
+        Path libraries = resources.resolve("io/flussnative/lib");
+        boolean isRelease = args.length > 2 && args[2] != null && !args[2].isEmpty();
 
-        run(workspace, "cargo build --release --locked --workspace");
         String host = run(workspace, "rustc --print host-tuple").trim();
-        JsonObject metadata =
-                JsonParser.parseString(
-                                run(
-                                        workspace,
-                                        "cargo metadata --locked --format-version 1"
-                                                + " --filter-platform "
-                                                + host))
-                        .getAsJsonObject();
-
-        String file = System.mapLibraryName("fluss_flink_native");
-        Path built = Path.of(metadata.get("target_directory").getAsString(), "release", file);
-        update(
-                resources.resolve("io/flussnative/lib").resolve(platform(host)).resolve(file),
-                Files.readAllBytes(built));
+        String metadataCommand = "cargo metadata --locked --format-version 1" + (isRelease ? "" : " --filter-platform " + host);
+        JsonObject metadata = JsonParser.parseString(run(workspace, metadataCommand)).getAsJsonObject();
         update(
                 resources.resolve("META-INF/licenses/rust-crates.txt"),
                 new CrateNotices(metadata).of(LIBRARY_CRATE).getBytes(StandardCharsets.UTF_8));
+
+        if (isRelease) {
+            packAll(Path.of(args[2]), libraries);
+            return;
+        }
+        run(workspace, "cargo build --release --locked --workspace");
+        Path built = Path.of(metadata.get("target_directory").getAsString(), "release");
+        pack(built.resolve(System.mapLibraryName("fluss_flink_native")), libraries.resolve(platform(host)));
+        // Cargo's target folder can be anywhere, and tests and users look for its commands here.
+        Path link = resources.resolveSibling("release");
+        Files.deleteIfExists(link);
+        Files.createSymbolicLink(link, built);
+    }
+
+    private static void packAll(Path prebuilt, Path libraries) throws Exception {
+        List<Path> files;
+        try (Stream<Path> found = Files.find(prebuilt, 2, (path, attributes) -> attributes.isRegularFile())) {
+            files = found.collect(Collectors.toList());
+        }
+        if (files.isEmpty()) {
+            throw new IOException(prebuilt + " holds no library");
+        }
+        for (Path file : files) {
+            pack(file, libraries.resolve(file.getParent().getFileName()));
+        }
+    }
+
+    private static void pack(Path library, Path folder) throws Exception {
+        byte[] content = Files.readAllBytes(library);
+        BigInteger digest = new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(content));
+        update(folder.resolve(library.getFileName()), content);
+        update(
+                folder.resolve(library.getFileName() + ".sha256"),
+                String.format("%064x%n", digest).getBytes(StandardCharsets.US_ASCII));
     }
 
     private static String platform(String host) throws IOException {

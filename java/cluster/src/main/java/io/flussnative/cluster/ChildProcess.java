@@ -23,6 +23,10 @@ final class ChildProcess {
     private static final int PROBE_MILLIS = 50;
     private static final int QUOTED_LINES = 60;
 
+    /** Becomes the command, after leaving behind a watcher of the parent's pipe. */
+    private static final String END_WITH_PARENT =
+            "exec 3<&0; (cat <&3 >/dev/null; kill -9 $$; sleep 1; rm -rf \"$0\" $LEFT_BEHIND) & exec \"$@\"";
+
     private final String name;
     private final Path log;
     private final List<String> command;
@@ -41,6 +45,17 @@ final class ChildProcess {
         builder.environment().keySet().removeIf(key -> key.startsWith("AWS_"));
         builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         builder.environment().putAll(environment);
+    }
+
+    /** For a program that is not ours. When it ends, {@code scratch} and $LEFT_BEHIND go too. */
+    static List<String> endingWithParent(Path scratch, String... command) {
+        List<String> whole = new ArrayList<>(List.of("sh", "-c", END_WITH_PARENT, scratch.toString()));
+        whole.addAll(List.of(command));
+        return whole;
+    }
+
+    String output() {
+        return Directories.read(log);
     }
 
     void start(String... furtherArguments) {
@@ -123,13 +138,7 @@ final class ChildProcess {
     }
 
     private String tail() {
-        try {
-            List<String> lines = Files.readAllLines(log, StandardCharsets.ISO_8859_1);
-            return lines.stream()
-                    .skip(Math.max(0, lines.size() - QUOTED_LINES))
-                    .collect(Collectors.joining("\n"));
-        } catch (IOException e) {
-            return "(unreadable: " + e + ")";
-        }
+        List<String> lines = output().lines().collect(Collectors.toList());
+ return String.join("\n", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size()));
     }
 }

@@ -18,6 +18,7 @@ public final class ClusterBuilder {
     Warehouse warehouse;
     final Map<String, String> config = new LinkedHashMap<>();
     final Set<String> listeners = new LinkedHashSet<>(List.of(FlussServer.INTERNAL_LISTENER));
+    final Set<String> proxiedListeners = new LinkedHashSet<>();
     final List<String> jvmOptions = new ArrayList<>();
     final Map<String, List<Path>> plugins = new LinkedHashMap<>();
 
@@ -51,6 +52,12 @@ public final class ClusterBuilder {
             throw new IllegalArgumentException("There is already a listener " + name);
         }
         return this;
+    }
+
+    /** A further listener, which clients reach through one of {@link FlussCluster#proxies}. */
+    public ClusterBuilder proxiedListener(String name) {
+        proxiedListeners.add(name);
+        return listener(name);
     }
 
     /** A further listener that admits these users by SASL PLAIN. */

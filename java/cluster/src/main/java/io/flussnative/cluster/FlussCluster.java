@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * ZooKeeper, a coordinator and tablet servers as child processes on loopback. They and their files
  * are gone after {@link #close()}, or when this process ends in any way.
  */
-public final class FlussCluster implements AutoCloseable {
+public final class FlussCluster implements FlussServers {
     // By name: these classes load only with the server jar.
     private static final String ZOOKEEPER = "io.flussnative.cluster.child.ZooKeeperMain";
     private static final String COORDINATOR =
@@ -72,6 +72,7 @@ public final class FlussCluster implements AutoCloseable {
     }
 
     /** The built-in plaintext listener of the coordinator, then of each tablet server. */
+    @Override
     public String bootstrapServers() {
         return bootstrapServers(INTERNAL_LISTENER);
     }
@@ -79,6 +80,11 @@ public final class FlussCluster implements AutoCloseable {
     /** The named listener of the coordinator, then of each tablet server. */
     public String bootstrapServers(String listener) {
         return servers().map(server -> server.address(listener)).collect(Collectors.joining(","));
+    }
+
+    /** Those in front of the tablet servers' proxied listeners. */
+    public List<TcpProxy> proxies() {
+        return tabletServers.stream().flatMap(server -> server.proxies.values().stream()).collect(Collectors.toList());
     }
 
     /** Where remote log and snapshots go, unless {@code remote.data.dir} was set. */
@@ -157,6 +163,7 @@ public final class FlussCluster implements AutoCloseable {
     @Override
     public void close() {
         servers().forEach(server -> server.process.kill());
+ servers().forEach(server -> server.proxies.values().forEach(TcpProxy::close));
         zooKeeper.kill();
         Directories.delete(dir);
     }

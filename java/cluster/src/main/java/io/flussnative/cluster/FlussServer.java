@@ -1,5 +1,7 @@
 package io.flussnative.cluster;
 
+import java.util.function.UnaryOperator;
+
 import io.flussnative.cluster.child.ServerMain;
 import java.io.File;
 import java.nio.file.Path;
@@ -16,12 +18,15 @@ final class FlussServer {
     private static final int SAVE_DEADLINE_MILLIS = 3000;
 
     final ChildProcess process;
+    final Map<String, TcpProxy> proxies = new LinkedHashMap<>();
     private final Path dataDir;
     private final Map<String, Integer> ports = new LinkedHashMap<>();
 
     FlussServer(String mainClass, Path dir, Map<String, String> config, ClusterBuilder settings) {
         dataDir = dir.resolve("data");
         settings.listeners.forEach(listener -> ports.put(listener, Loopback.freePort()));
+
+        settings.proxiedListeners.forEach(listener -> proxies.put(listener, new TcpProxy(port(listener))));
 
         List<String> options = new ArrayList<>(settings.jvmOptions);
         // RocksDB and Netty unpack their libraries there, and a killed server leaves them behind.
@@ -32,7 +37,8 @@ final class FlussServer {
 
         Map<String, String> all = new LinkedHashMap<>(config);
         all.put("data.dir", dataDir.toString());
-        all.put("bind.listeners", bindListeners());
+        all.put("bind.listeners", listeners(listener -> Loopback.address(port(listener))));
+ all.put("advertised.listeners", listeners(this::address));
         // Fluss needs the file, but cuts its values at a '#', so the settings go as arguments.
         Directories.write(dir.resolve("server.yaml"), "");
         all.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
@@ -58,8 +64,7 @@ final class FlussServer {
     }
 
     String address(String listener) {
-        return Loopback.address(port(listener));
-    }
+        return proxies.containsKey(listener) ? proxies.get(listener).address() : Loopback.address(port(listener)); }
 
     /** On its return Fluss cuts each log back to the high watermark that it last saved. */
     void awaitSavedHighWatermarks() {
@@ -74,9 +79,9 @@ final class FlussServer {
         }
     }
 
-    private String bindListeners() {
+    private String listeners(UnaryOperator<String> addressOf) {
         return ports.keySet().stream()
-                .map(listener -> listener + "://" + address(listener))
+                .map(listener -> listener + "://" + addressOf.apply(listener))
                 .collect(Collectors.joining(","));
     }
 }

@@ -25,9 +25,6 @@ public final class S3Server implements AutoCloseable {
     public static final String SECRET_KEY = "test-secret-key";
     static final String ROLE_ARN = "arn:aws:iam::000000000000:role/reader";
 
-    /** Becomes the server, after leaving behind a watcher of the parent's pipe. $0 is its home. */
-    private static final String END_WITH_PARENT =
-            "exec 3<&0; (cat <&3 >/dev/null; kill -9 $$; sleep 1; rm -rf \"$0\" $SOCKETS) & exec \"$@\"";
 
     private static final int TIMEOUT_MILLIS = 20_000;
 
@@ -48,7 +45,7 @@ public final class S3Server implements AutoCloseable {
                         "roleArn", ROLE_ARN,
                         "signingKey", Base64.getEncoder().encodeToString(signingKey));
         List<String> command =
-                new ArrayList<>(List.of("sh", "-c", END_WITH_PARENT, dir.toString(), weed));
+                ChildProcess.endingWithParent(dir, weed);
         command.addAll(
                 List.of(
                         "server",
@@ -83,7 +80,7 @@ public final class S3Server implements AutoCloseable {
                 new ChildProcess(
                         dir,
                         command,
-                        Map.of("HOME", dir.toString(), "SOCKETS", sockets.toString()));
+                        Map.of("HOME", dir.toString(), "LEFT_BEHIND", sockets.toString()));
     }
 
     /** Starts a server whose storage tokens last an hour. */
@@ -92,7 +89,7 @@ public final class S3Server implements AutoCloseable {
     }
 
     public static S3Server start(Duration tokenLifetime) {
-        S3Server server = new S3Server(findOrInstall(), tokenLifetime);
+        S3Server server = new S3Server(ServerJars.install("install-seaweedfs").toString(), tokenLifetime);
         try {
             server.process.start();
             server.process.awaitReady(() -> server.createBucket() && Loopback.accepts(server.port));
@@ -162,23 +159,6 @@ public final class S3Server implements AutoCloseable {
             return Directories.write(dir.resolve(resource), text);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot read " + resource, e);
-        }
-    }
-
-    private static String findOrInstall() {
-        Path script = ServerJars.bundled("../../install-seaweedfs");
-        try {
-            Process installer =
-                    new ProcessBuilder(script.toString()).redirectErrorStream(true).start();
-            String output =
-                    new String(installer.getInputStream().readAllBytes(), StandardCharsets.UTF_8)
-                            .strip();
-            if (installer.onExit().join().exitValue() != 0) {
-                throw new IllegalStateException("Cannot install SeaweedFS: " + output);
-            }
-            return output.substring(output.lastIndexOf('\n') + 1);
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot run " + script, e);
         }
     }
 }

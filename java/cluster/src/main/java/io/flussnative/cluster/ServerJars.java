@@ -1,5 +1,7 @@
 package io.flussnative.cluster;
 
+import java.util.stream.Stream;
+
 import java.io.File;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -36,6 +38,20 @@ final class ServerJars {
     static Path bundled(String name) {
         Path file = ownClasses().resolveSibling("server").resolve(name);
         return existing(file, "build java/cluster with Maven first");
+    }
+
+    /** Flink and the stock connector. */
+    static List<Path> tiering() {
+        String jars = Directories.read(bundled("tiering.classpath")).strip();
+        return Stream.of(jars.split(File.pathSeparator)).map(Path::of).collect(Collectors.toList());
+    }
+
+    /** Runs one of this module's installers, and returns the path that it prints last. */
+    static Path install(String script, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(bundled("../../" + script).toString()));
+        command.addAll(List.of(arguments));
+        String output = Command.run(new ProcessBuilder(command)).strip();
+        return Path.of(output.substring(output.lastIndexOf('\n') + 1));
     }
 
     /** A java command line, up to and including the main class. Later options win. */

@@ -28,13 +28,7 @@ public final class TieringService implements AutoCloseable {
     /** The JVM options override the light defaults. */
     public TieringService(FlussCluster cluster, Warehouse warehouse, String... jvmOptions) {
         try {
-            List<Path> jars = new ArrayList<>();
-            for (String jar :
-                    Files.readString(ServerJars.bundled("tiering.classpath"))
-                            .strip()
-                            .split(File.pathSeparator)) {
-                jars.add(Path.of(jar));
-            }
+            List<Path> jars = new ArrayList<>(ServerJars.tiering());
             jars.addAll(Warehouse.jars(warehouse.format));
             List<String> command =
                     ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());

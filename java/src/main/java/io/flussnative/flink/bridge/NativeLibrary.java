@@ -1,5 +1,8 @@
 package io.flussnative.flink.bridge;
 
+import java.io.FileNotFoundException;
+import java.nio.charset.StandardCharsets;
+
 import io.flussnative.flink.options.Fallback;
 import io.flussnative.flink.options.NativeOptions;
 import java.io.IOException;
@@ -55,11 +58,12 @@ public final class NativeLibrary {
 
     private static void bind(String directory) throws Fallback {
         String resource = "/io/flussnative/lib/" + platform() + "/" + System.mapLibraryName(NAME);
-        try (InputStream bundled = NativeLibrary.class.getResourceAsStream(resource)) {
-            if (bundled == null) {
+        try (InputStream checksum = NativeLibrary.class.getResourceAsStream(resource + ".sha256")) {
+            if (checksum == null) {
                 bindFromLibraryPath();
             } else {
-                bindBundled(bundled, Paths.get(directory).toAbsolutePath());
+                String sha256 = new String(checksum.readAllBytes(), StandardCharsets.US_ASCII).strip();
+                bindBundled(resource, sha256, Paths.get(directory).toAbsolutePath());
             }
         } catch (IOException | NoSuchAlgorithmException | LinkageError | RuntimeException e) {
             throw new Fallback(
@@ -77,32 +81,45 @@ public final class NativeLibrary {
         }
     }
 
-    private static void bindBundled(InputStream bundled, Path directory)
+    private static void bindBundled(String resource, String sha256, Path directory)
             throws IOException, NoSuchAlgorithmException {
         Path copy = uniqueFileIn(Files.createDirectories(directory));
-        boolean keepCopy = false;
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            Files.copy(new DigestInputStream(bundled, digest), copy);
-            String property = UNPACKED_PROPERTY + new BigInteger(1, digest.digest()).toString(16);
-            // A string literal is the same object in every class loader.
-            synchronized (UNPACKED_PROPERTY) {
-                String earlier = System.getProperty(property);
-                if (earlier != null && bindThroughLink(Paths.get(earlier))) {
-                    return;
-                }
+        // A string literal is the same object in every class loader.
+        synchronized (UNPACKED_PROPERTY) {
+            String earlier = System.getProperty(UNPACKED_PROPERTY + sha256);
+            if (earlier != null && bindThroughLink(Paths.get(earlier))) {
+                return;
+            }
+            boolean keepCopy = false;
+            try {
+                unpack(resource, sha256, copy);
                 keepCopy = bindThroughLink(copy);
                 if (keepCopy) {
                     copy.toFile().deleteOnExit();
-                    System.setProperty(property, copy.toString());
+                    System.setProperty(UNPACKED_PROPERTY + sha256, copy.toString());
                 } else {
                     System.load(copy.toString());
                 }
+            } finally {
+                if (!keepCopy) {
+                    Files.deleteIfExists(copy);
+                }
             }
-        } finally {
-            if (!keepCopy) {
-                Files.deleteIfExists(copy);
+        }
+    }
+
+    /** A damaged library would not fail to load, but crash the process later. */
+    private static void unpack(String resource, String sha256, Path copy)
+            throws IOException, NoSuchAlgorithmException {
+        MessageDigest digest = MessageDigest.getInstance("SHA-256");
+        try (InputStream bundled = NativeLibrary.class.getResourceAsStream(resource)) {
+            if (bundled == null) {
+                throw new FileNotFoundException(resource);
             }
+            Files.copy(new DigestInputStream(bundled, digest), copy);
+        }
+        if (!new BigInteger(1, digest.digest()).equals(new BigInteger(sha256, 16))) {
+            throw new IOException(resource + " does not match its checksum");
         }
     }
 

@@ -10,9 +10,9 @@ import org.apache.fluss.flink.catalog.FlinkCatalogFactory;
 
 /** Takes the place of stock's factory for {@code 'type' = 'fluss'} catalogs. */
 @Internal
-public final class NativeCatalogFactory extends FlinkCatalogFactory {
+public class NativeCatalogFactory extends FlinkCatalogFactory {
     @Override
-    public FlinkCatalog createCatalog(Context context) {
+    public final FlinkCatalog createCatalog(Context context) {
         NativeOptions nativeOptions = NativeOptions.from(context.getOptions());
         Map<String, String> stockOptions = new HashMap<>(context.getOptions());
         stockOptions.keySet().removeIf(NativeOptions::isOurs);

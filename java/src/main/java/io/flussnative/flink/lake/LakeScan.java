@@ -68,7 +68,7 @@ public final class LakeScan {
             if (split instanceof LakeSnapshotSplit) {
                 LakeSnapshotSplit lakeOnly = (LakeSnapshotSplit) split;
                 List<LakeSplit> parts = List.of(lakeOnly.getLakeSplit());
-                // No checkpoint holds this count, so any order would do.
+                // No checkpoint holds this count. Only a hand-over in mid-split needs it.
                 return describe(
                         split,
                         parts,

@@ -21,7 +21,7 @@ public final class PlannedScan implements Serializable {
     /** Such a job takes no checkpoints, so the order of its rows is free. */
     public final boolean isBatchJob;
 
-    /** Only a guess, which decides speed and never results. Batch SQL always reuses objects. */
+    /** Only a guess: if it is wrong, Flink copies each row. Batch SQL always reuses objects. */
     public final boolean reusesObjects;
 
     @Nullable public final NestedProjection nested;

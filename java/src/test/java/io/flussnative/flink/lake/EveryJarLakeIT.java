@@ -1,5 +1,8 @@
 package io.flussnative.flink.lake;
 
+import org.junit.jupiter.api.Tag;
+import static io.flussnative.flink.testing.Rows.concat;
+
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 
@@ -43,5 +46,15 @@ class EveryJarLakeIT extends LakeTest {
                 .from(inTheLake)
                 .startBoth()
                 .expectInOrder(Rows.minus(rows, first.rows()));
+    }
+
+
+    @Test
+    @Tag("connector-1.0")
+    void aBoundedStreamEnds() {
+        TestTable table = table(ID_AND_VALUE).buckets(2).create();
+        List<Row> rows = concat(tier(table, numbered(0, 100)), table.write(numbered(100, 110)));
+
+        selectAll(table.with("scan.bounded.mode", "latest-offset")).startBoth().awaitEnd().expect(rows);
     }
 }

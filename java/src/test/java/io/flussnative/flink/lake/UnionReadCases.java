@@ -1,5 +1,9 @@
 package io.flussnative.flink.lake;
 
+import java.util.concurrent.atomic.AtomicLong;
+import io.flussnative.flink.bridge.Diagnostics;
+import java.io.IOException;
+
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
@@ -386,5 +390,24 @@ abstract class UnionReadCases extends LakeTest {
         assertThat(selectAll(table).start(NATIVE).awaitFailure())
                 .contains("It was not native because: lake: after reading from")
                 .contains(file.getFileName().toString());
+    }
+
+
+    @Test
+    void underBackPressureMemoryStaysWithinTheBudgetAndOneRowGroup() throws IOException {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = tier(table, Rows.wide(0, 20_000));
+        long rowGroup = Files.size(lake().files(table).get(0));
+        Job job = selectAll(table.with("scan.native.memory", "2mb")).throttled(true).start(NATIVE);
+        AtomicLong peak = new AtomicLong();
+
+        job.await("slow progress", () -> {
+            peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
+            return job.rows().size() >= 150;
+        });
+
+        assertThat(peak.get()).isBetween(1L, (2 << 20) + rowGroup);
+        job.fullSpeed();
+        job.expect(rows).assertNative();
     }
 }

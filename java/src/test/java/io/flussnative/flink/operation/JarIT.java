@@ -1,5 +1,7 @@
 package io.flussnative.flink.operation;
 
+import io.flussnative.flink.catalog.KeepThisJarAndRemoveTheStockFlussFlinkJar;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeFlussSource;
@@ -28,7 +30,7 @@ class JarIT {
     @Test
     void ourCatalogTakesThePlaceOfStocks() throws Exception {
         assertThat(text("META-INF/services/org.apache.flink.table.factories.Factory").trim())
-                .isEqualTo("io.flussnative.flink.catalog.NativeCatalogFactory");
+                .isEqualTo(KeepThisJarAndRemoveTheStockFlussFlinkJar.class.getName());
         assertThat(text("META-INF/services/org.apache.fluss.security.auth.AuthenticationPlugin"))
                 .contains("SaslAuthenticationPlugin");
     }

@@ -1,5 +1,8 @@
 package io.flussnative.flink.testing;
 
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
@@ -131,11 +134,9 @@ public final class Query {
     }
 
     /** The job loads our jar and Fluss's plugin anew, as it does when it ships with them. */
-    public Query inOwnClassLoader() {
-        ownClassPath =
-                List.of(
-                        NativeFlussSource.class.getProtectionDomain().getCodeSource().getLocation(),
-                        Wait.call(S3Server.flussPlugin().toUri()::toURL));
+    public Query inOwnClassLoader(Path... inFront) {
+ ownClassPath = Stream.concat(Stream.of(inFront), Stream.of(Jars.ours(), S3Server.flussPlugin()))
+   .map(path -> Wait.call(path.toUri()::toURL)).collect(toList());
         return this;
     }
 

@@ -20,7 +20,7 @@ public final class TableSpec {
     private String[] primaryKey = {};
     private boolean isArrow = true;
 
-    TableSpec(Fluss fluss, String columns) {
+    public TableSpec(Fluss fluss, String columns) {
         this.fluss = fluss;
         this.type = Rows.type(columns);
         buckets(1);

@@ -38,7 +38,7 @@ public final class Tables implements Closeable {
     private static final Duration SNAPSHOT_DEADLINE = Duration.ofMinutes(10);
     private static final int RETRY_MILLIS = 100;
 
-    private final String bootstrapServers;
+    public final String bootstrapServers;
     private final FlussConnection connection;
     private final Admin admin;
     private final ArrowWriterPool arrowWriters = new ArrowWriterPool(new RootAllocator());

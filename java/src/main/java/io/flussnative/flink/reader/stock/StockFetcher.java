@@ -1,5 +1,8 @@
 package io.flussnative.flink.reader.stock;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -73,6 +76,12 @@ public final class StockFetcher {
         return fetched.poll();
     }
 
+    public void discardFetched() {
+        List<RecordsWithSplitIds<RecordAndPos>> unread = new ArrayList<>();
+        fetched.drainTo(unread);
+        unread.forEach(RecordsWithSplitIds::recycle);
+    }
+
     private void send(Command command) {
         commands.add(command);
         wakeUp();
@@ -127,7 +136,7 @@ public final class StockFetcher {
 
     private void closeReader() {
         try {
-            fetched.forEach(RecordsWithSplitIds::recycle);
+            discardFetched();
             if (reader != null) {
                 reader.close();
             }

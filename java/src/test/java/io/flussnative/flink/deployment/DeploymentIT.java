@@ -1,0 +1,149 @@
+package io.flussnative.flink.deployment;
+
+import java.util.ArrayList;
+import io.flussnative.cluster.Built;
+import io.flussnative.flink.testing.EveryJar;
+import java.nio.file.Files;
+import io.flussnative.cluster.FlinkCluster;
+import io.flussnative.cluster.FlinkDistribution;
+import io.flussnative.cluster.Footprint;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import io.flussnative.flink.testing.Jars;
+import io.flussnative.flink.testing.Lake;
+import java.util.List;
+import java.nio.file.Path;
+import org.apache.flink.types.Row;
+import io.flussnative.flink.testing.S3Fluss;
+import io.flussnative.flink.testing.TableSpec;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.flussnative.flink.testing.TestTable;
+import org.junit.jupiter.api.Timeout;
+import io.flussnative.cluster.Warehouse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Rows.concat;
+
+/** The packaged jar in each place where users put it. */
+@Timeout(600)
+class DeploymentIT extends DistributionTest {
+    @TempDir Path dir;
+
+    @Test
+    @EveryJar
+    void inLibWithStocksPluginsForS3AndPaimon() {
+        Lake lake = Lake.onLocalFiles(Warehouse.Format.PAIMON);
+        TestTable tiered = lake.table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
+        TestTable keyed = new TableSpec(S3Fluss.CLUSTER, ID_AND_VALUE).primaryKey("id").buckets(2).create();
+        List<Row> rows = keyed.write(tiered.write(numbered(0, 500)));
+        lake.tier(tiered);
+        keyed.awaitSnapshot();
+        rows = concat(rows, keyed.write(tiered.write(numbered(500, 510))));
+        FlinkCluster flink = startFlink(Jars.withPlugins());
+
+        String client =
+                flink.distribution.sql(
+                        catalog("l", lake.fluss.cluster().bootstrapServers()),
+                        catalog("s", S3Fluss.CLUSTER.cluster().bootstrapServers()),
+                        printer("lake"),
+                        printer("s3"),
+                        printer("stock"),
+                        "SET 'parallelism.default' = '2'",
+                        "SET 'scan.native.mode' = 'require'",
+                        "BEGIN STATEMENT SET",
+                        "INSERT INTO lake SELECT * FROM l.fluss." + tiered,
+                        "INSERT INTO s3 SELECT * FROM s.fluss." + keyed,
+                        "INSERT INTO stock SELECT * FROM s.fluss." + keyed.with("scan.native.mode", "off"),
+                        "END");
+
+        assertThat(client).contains("Job ID", "Reading " + keyed.path() + " natively");
+        for (String sink : List.of("lake", "s3", "stock")) {
+            expectPrinted(flink, sink, rows);
+        }
+        for (int id = 0; id < FlinkCluster.TASK_MANAGERS; id++) {
+            assertThat(flink.output(id)).contains("Reading " + tiered.path() + " natively");
+        }
+        assertNoJniWarning(flink);
+    }
+
+    @Test
+    @EveryJar
+    void byAddJarAndInsideAJobsOwnJar() throws IOException {
+        TestTable table = table(ID_AND_VALUE).buckets(2).create();
+        List<Row> rows = table.write(numbered(0, 100));
+        FlinkCluster flink = startFlink(List.of());
+
+        String client =
+                flink.distribution.sql(
+                        "ADD JAR '" + Jars.ours() + "'",
+                        catalog("c", fluss().cluster().bootstrapServers()),
+                        printer("added"),
+                        "SET 'parallelism.default' = '2'",
+                        "INSERT INTO added SELECT * FROM c.fluss." + table.with("scan.native.mode", "require"));
+        assertThat(client).contains("Job ID");
+        expectPrinted(flink, "added", rows);
+        flink.cancelJobs();
+
+        runInTurn(flink, 1, table, rows);
+        assertThat(flink.footprint(0).libraries).isEqualTo(1);
+        assertNoJniWarning(flink);
+    }
+
+    @Test
+    void twentyJobsWithClassLoadersOfTheirOwnLeaveNothingBehind() throws IOException {
+        TestTable table = table(ID_AND_VALUE).buckets(2).create();
+        List<Row> rows = table.write(numbered(0, 100));
+        FlinkCluster flink = startFlink(List.of());
+        runInTurn(flink, 3, table, rows);
+        Footprint before = flink.footprint(0);
+
+        runInTurn(flink, 17, table, rows);
+
+        assertStaysFlat(flink, before);
+        assertThat(flink.output(0).split("Reading " + table.path() + " natively")).hasSize(20 + 1);
+    }
+
+    @Test
+    void withIcebergsPlugin() {
+        Lake lake = Lake.onLocalFiles(Warehouse.Format.ICEBERG);
+        TestTable table = lake.table(ID_AND_VALUE).primaryKey("id").create();
+        table.write(numbered(0, 100));
+        lake.tier(table);
+        table.write(numbered(90, 110));
+        List<Path> lib = new ArrayList<>(Warehouse.jars(Warehouse.Format.ICEBERG));
+        lib.add(Jars.ours());
+        FlinkCluster flink = startFlink(lib);
+
+        String client =
+                flink.distribution.sql(
+                        catalog("c", lake.fluss.cluster().bootstrapServers()),
+                        printer("merged"),
+                        "SET 'execution.runtime-mode' = 'batch'",
+                        "INSERT INTO merged SELECT * FROM c.fluss." + table.with("scan.native.mode", "require"));
+
+        assertThat(client).contains("Job ID");
+        expectPrinted(flink, "merged", numbered(0, 110));
+    }
+
+    @Test
+    void withTheStockJarTooTheUserLearnsWhichToRemove() {
+        try (FlinkDistribution flink = new FlinkDistribution(FLINK, List.of(Jars.ours(), Built.stockJar()))) {
+            String client = flink.sql(catalog("c", fluss().cluster().bootstrapServers()));
+
+            assertThat(client)
+                    .contains("KeepThisJarAndRemoveTheStockFlussFlinkJar")
+                    .containsPattern("Remove \\S+" + Built.stockJar().getFileName());
+        }
+    }
+
+    private void runInTurn(FlinkCluster flink, int jobs, TestTable table, List<Row> rows) throws IOException {
+        Path jar = Jars.add(ReadJob.class, Files.copy(Jars.ours(), dir.resolve(jobs + ".jar")));
+        String printed =
+                flink.distribution.flink(
+                        "run", "--parallelism", "2", "--class", ReadJob.class.getName(), jar.toString(),
+                        fluss().cluster().bootstrapServers(), table.toString(), String.valueOf(rows.size()), String.valueOf(jobs));
+        IntStream.range(0, jobs).forEach(job -> assertPrinted(printed, "job" + job, rows));
+        flink.cancelJobs();
+    }
+}

@@ -1,0 +1,131 @@
+package io.flussnative.flink.kernel;
+
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.History;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Lake;
+import java.util.List;
+import io.flussnative.flink.testing.RandomData;
+import org.apache.flink.types.Row;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.S3Fluss;
+import io.flussnative.flink.testing.TableSpec;
+import org.junit.jupiter.api.Test;
+import io.flussnative.flink.testing.TestTable;
+import io.flussnative.flink.testing.Wait;
+import io.flussnative.cluster.Warehouse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.flussnative.flink.testing.Rows.numbered;
+
+/** The kernel on tables without a lake. */
+class KernelIT extends IntegrationTest {
+    private FlussScan scan(TestTable table) {
+        return new FlussScan(fluss().cluster().bootstrapServers(), table);
+    }
+
+    @Test
+    void everyTypeAtAnyDepth() {
+        String flat = RandomData.columnsOf(RandomData.SCALARS);
+        TestTable table =
+                table(flat + ", structs ARRAY<ROW<" + flat + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, BYTES>>>")
+                        .buckets(2)
+                        .create();
+        scan(table).expect(List.of());
+        List<Row> rows = table.write(new RandomData(0).rows(table.type(), 200));
+
+        scan(table).expect(rows);
+        scan(table).with("--columns", "c9,c0").expect(Rows.project(rows, 9, 0));
+    }
+
+    @Test
+    void prunedScansEqualWholeOnes() {
+        TestTable log = table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
+        TestTable keyed = table(SeededPruning.COLUMNS).primaryKey("p", "id").partitionedBy("p").buckets(4).create();
+        SeededPruning.PARTITIONS.forEach(log::createPartition);
+        SeededPruning.PARTITIONS.forEach(keyed::createPartition);
+        SeededPruning pruning = new SeededPruning();
+        keyed.write(pruning.rows(0, 1));
+        keyed.awaitSnapshot("b");
+        List<Row> rows = keyed.write(log.write(pruning.rows(1, 1)));
+
+        pruning.check(scan(log), rows);
+        pruning.check(scan(keyed), rows);
+    }
+
+    @Test
+    void aLeaseKeepsThePlansSnapshotsOnS3() {
+        Fluss fluss = S3Fluss.CLUSTER;
+        History history = new History(0, List.of("STRING"), columns -> new TableSpec(fluss, columns), "kernel");
+        FlussScan scan = new FlussScan(fluss.cluster().bootstrapServers(), history.table);
+        history.write(500);
+        history.awaitSnapshot();
+        history.write(100);
+        FlussScan.Plan plan = scan.plan();
+        List<Row> planned = history.state();
+
+        for (int round = 0; round < 4; round++) {
+            history.write(100);
+            history.awaitSnapshot();
+        }
+
+        scan.expect(history.state());
+        scan.reading(plan.splits).expect(planned);
+        String neverTaken = plan.splits.get(0).replaceAll("\"snapshot_id\":\\d+", "\"snapshot_id\":999");
+        assertThat(scan.reading(List.of(neverTaken)).failure("Expired")).contains("999");
+    }
+
+    @Test
+    void aTailPastTheCapIsTooStale() {
+        Fluss fluss = Lake.onLocalFiles(Warehouse.Format.PAIMON).fluss;
+        TestTable table = new TableSpec(fluss, ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = table.write(Rows.wide(0, 3000));
+        FlussScan scan = new FlussScan(fluss.cluster().bootstrapServers(), table);
+
+        scan.with("--memory", "1").expect(rows);
+        scan.with("--max-tail-size", "1").failure("SnapshotTooStale");
+    }
+
+    @Test
+    void splitsOutliveNeitherTheirPartitionNorTheirTable() {
+        TestTable table = table(ID_AND_VALUE + ", p STRING").partitionedBy("p").create();
+        table.createPartition("a");
+        table.write(numbered(0, 10, "a"));
+        FlussScan planned = scan(table).reading(scan(table).plan().splits);
+        planned.expect(numbered(0, 10, "a"));
+
+        table.dropPartition("a");
+        Wait.until("the drop", () -> scan(table).plan().splits.isEmpty());
+        assertThat(planned.failure("Expired")).contains("partition");
+
+        table.recreate();
+        planned.failure("NoSuchTable");
+    }
+
+    @Test
+    void loginsAndRights() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = table.write(numbered(0, 10));
+        table.awaitSnapshot();
+        FlussScan scan = new FlussScan(fluss().cluster().bootstrapServers(Fluss.SASL_LISTENER), table);
+
+        login(scan, "root", Fluss.PASSWORDS.get("root")).expect(rows);
+        login(scan, "guest", Fluss.PASSWORDS.get("guest")).failure("Denied");
+        assertThat(login(scan, "root", "wrong-s3cret").failure("Denied")).doesNotContain("s3cret");
+    }
+
+    private static FlussScan login(FlussScan scan, String user, String password) {
+        return scan.withFile("--settings", List.of("sasl.username=" + user, "sasl.password=" + password));
+    }
+
+    @Test
+    void aWrongRequestNamesItsCause() {
+        TestTable table = table("id BIGINT, d DATE, t TIME(0)").create();
+        FlussScan scan = scan(table);
+
+        assertThat(scan.with("--columns", "di").failure("InvalidArgument")).contains("`di`", "id, d, t");
+        assertThat(scan.with("--lake-only").failure("InvalidArgument")).contains("no lake");
+        for (String filter : List.of("id = 'x'", "d < '2024-01-01 12:00:00'", "t < '12:00:00.0001'", "t = '12'")) {
+            assertThat(scan.with("--where", filter).failure("InvalidArgument")).contains("`" + filter.split(" ")[0] + "`");
+        }
+    }
+}
