@@ -20,8 +20,8 @@ public final class BuildLibrary {
     private BuildLibrary() {}
 
     /**
-     * Takes the Cargo workspace, the resource folder to fill, and for a release a folder that has
-     * a built library for each platform.
+     * Takes the Cargo workspace, the resource folder to fill, and for a release a folder that has a
+     * built library for each platform.
      */
     public static void main(String[] args) throws Exception {
         Path workspace = Path.of(args[0]);
@@ -30,8 +30,11 @@ public final class BuildLibrary {
         boolean isRelease = args.length > 2 && args[2] != null && !args[2].isEmpty();
 
         String host = run(workspace, "rustc --print host-tuple").trim();
-        String metadataCommand = "cargo metadata --locked --format-version 1" + (isRelease ? "" : " --filter-platform " + host);
-        JsonObject metadata = JsonParser.parseString(run(workspace, metadataCommand)).getAsJsonObject();
+        String metadataCommand =
+                "cargo metadata --locked --format-version 1"
+                        + (isRelease ? "" : " --filter-platform " + host);
+        JsonObject metadata =
+                JsonParser.parseString(run(workspace, metadataCommand)).getAsJsonObject();
         update(
                 resources.resolve("META-INF/licenses/rust-crates.txt"),
                 new CrateNotices(metadata).of(LIBRARY_CRATE).getBytes(StandardCharsets.UTF_8));
@@ -42,7 +45,9 @@ public final class BuildLibrary {
         }
         run(workspace, "cargo build --release --locked --workspace");
         Path built = Path.of(metadata.get("target_directory").getAsString(), "release");
-        pack(built.resolve(System.mapLibraryName("fluss_flink_native")), libraries.resolve(platform(host)));
+        pack(
+                built.resolve(System.mapLibraryName("fluss_flink_native")),
+                libraries.resolve(platform(host)));
         // Cargo's target folder can be anywhere, and tests and users look for its commands here.
         Path link = resources.resolveSibling("release");
         Files.deleteIfExists(link);
@@ -51,7 +56,8 @@ public final class BuildLibrary {
 
     private static void packAll(Path prebuilt, Path libraries) throws Exception {
         List<Path> files;
-        try (Stream<Path> found = Files.find(prebuilt, 2, (path, attributes) -> attributes.isRegularFile())) {
+        try (Stream<Path> found =
+                Files.find(prebuilt, 2, (path, attributes) -> attributes.isRegularFile())) {
             files = found.collect(Collectors.toList());
         }
         if (files.isEmpty()) {

@@ -2,8 +2,6 @@ package io.flussnative.cluster;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,7 +47,8 @@ final class ChildProcess {
 
     /** For a program that is not ours. When it ends, {@code scratch} and $LEFT_BEHIND go too. */
     static List<String> endingWithParent(Path scratch, String... command) {
-        List<String> whole = new ArrayList<>(List.of("sh", "-c", END_WITH_PARENT, scratch.toString()));
+        List<String> whole =
+                new ArrayList<>(List.of("sh", "-c", END_WITH_PARENT, scratch.toString()));
         whole.addAll(List.of(command));
         return whole;
     }
@@ -139,6 +138,7 @@ final class ChildProcess {
 
     private String tail() {
         List<String> lines = output().lines().collect(Collectors.toList());
- return String.join("\n", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size()));
+        return String.join(
+                "\n", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size()));
     }
 }

@@ -1,13 +1,13 @@
 package io.flussnative.cluster;
 
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.TimeUnit;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** A process that runs to its end. */
 public final class Command {
@@ -28,7 +28,8 @@ public final class Command {
             process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
             process.getOutputStream().close();
             if (!process.waitFor(DEADLINE.toSeconds(), TimeUnit.SECONDS)) {
-                throw new IllegalStateException(builder.command() + " hangs: " + Directories.read(out));
+                throw new IllegalStateException(
+                        builder.command() + " hangs: " + Directories.read(out));
             }
             exitCode = process.exitValue();
             output = Files.readAllBytes(out);
@@ -37,7 +38,8 @@ public final class Command {
             throw new UncheckedIOException("Cannot run " + builder.command(), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new IllegalStateException("Interrupted while waiting for " + builder.command(), e);
+            throw new IllegalStateException(
+                    "Interrupted while waiting for " + builder.command(), e);
         } finally {
             Optional.ofNullable(process).ifPresent(Process::destroyForcibly);
             Directories.delete(dir);
@@ -49,7 +51,12 @@ public final class Command {
         Command command = new Command(builder);
         if (command.exitCode != 0) {
             throw new IllegalStateException(
-                    builder.command() + " ended with " + command.exitCode + ":\n" + command.text() + command.errors);
+                    builder.command()
+                            + " ended with "
+                            + command.exitCode
+                            + ":\n"
+                            + command.text()
+                            + command.errors);
         }
         return command.text();
     }

@@ -1,15 +1,14 @@
 package io.flussnative.cluster;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Temporary directories of child processes. */

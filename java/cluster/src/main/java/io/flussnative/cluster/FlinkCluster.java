@@ -1,17 +1,17 @@
 package io.flussnative.cluster;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.net.URI;
+import java.util.stream.Collectors;
 
 /** A JobManager and two TaskManagers of one slot each, started by Flink's own scripts. */
 public final class FlinkCluster implements AutoCloseable {
@@ -20,7 +20,8 @@ public final class FlinkCluster implements AutoCloseable {
     public final FlinkDistribution distribution;
     private final ChildProcess jobManager;
     private final List<ChildProcess> taskManagers = new ArrayList<>();
-    private final HttpClient http = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
 
     /** The jars go into lib/. */
     public FlinkCluster(String version, List<Path> jars) {
@@ -66,11 +67,15 @@ public final class FlinkCluster implements AutoCloseable {
     public void cancelJobs() {
         jobManager.awaitReady(
                 () -> {
-                    Matcher job = Pattern.compile("\"id\":\"(\\w+)\",\"status\":\"(?:RUNNING|RESTARTING)\"").matcher(request("GET", "/jobs"));
+                    Matcher job =
+                            Pattern.compile(
+                                            "\"id\":\"(\\w+)\",\"status\":\"(?:RUNNING|RESTARTING)\"")
+                                    .matcher(request("GET", "/jobs"));
                     while (job.find()) {
                         request("PATCH", "/jobs/" + job.group(1));
                     }
-                    return overview("jobs-running") == 0 && overview("slots-available") == TASK_MANAGERS;
+                    return overview("jobs-running") == 0
+                            && overview("slots-available") == TASK_MANAGERS;
                 });
     }
 
@@ -83,18 +88,23 @@ public final class FlinkCluster implements AutoCloseable {
 
     private ChildProcess daemon(String name, String script) {
         Path dir = distribution.dir.resolve(name);
-        List<String> command = ChildProcess.endingWithParent(dir.resolve("scratch"), distribution.script(script), "start-foreground");
+        List<String> command =
+                ChildProcess.endingWithParent(
+                        dir.resolve("scratch"), distribution.script(script), "start-foreground");
         return new ChildProcess(dir, command, distribution.environment());
     }
 
     private int overview(String figure) throws IOException {
-        Matcher found = Pattern.compile("\"" + figure + "\":(\\d+)").matcher(request("GET", "/overview"));
+        Matcher found =
+                Pattern.compile("\"" + figure + "\":(\\d+)").matcher(request("GET", "/overview"));
         return found.find() ? Integer.parseInt(found.group(1)) : -1;
     }
 
     private String request(String method, String path) throws IOException {
         HttpRequest request =
-                HttpRequest.newBuilder(URI.create("http://" + Loopback.address(distribution.restPort) + path))
+                HttpRequest.newBuilder(
+                                URI.create(
+                                        "http://" + Loopback.address(distribution.restPort) + path))
                         .method(method, HttpRequest.BodyPublishers.noBody())
                         .version(HttpClient.Version.HTTP_1_1)
                         .timeout(Duration.ofSeconds(30))

@@ -1,9 +1,9 @@
 package io.flussnative.cluster;
 
-import java.util.stream.Collectors;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An installed Flink with a folder of its own for settings and jars, and its clients. */
@@ -14,7 +14,8 @@ public final class FlinkDistribution implements AutoCloseable {
     private static final String LIGHT_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
     final Path dir = Directories.createTemporary("flink-cluster-");
-    final Path javaHome = Path.of(System.getProperty(JAVA_HOME_PROPERTY, System.getProperty("java.home")));
+    final Path javaHome =
+            Path.of(System.getProperty(JAVA_HOME_PROPERTY, System.getProperty("java.home")));
     final int restPort = Loopback.freePort();
     private final Path home;
 
@@ -22,9 +23,13 @@ public final class FlinkDistribution implements AutoCloseable {
     public FlinkDistribution(String version, List<Path> jars) {
         home = ServerJars.install("install-flink", version);
         Stream.concat(Directories.list(home.resolve("lib")).stream(), jars.stream())
-                .forEach(jar -> Directories.link(dir.resolve("lib").resolve(jar.getFileName()), jar));
+                .forEach(
+                        jar ->
+                                Directories.link(
+                                        dir.resolve("lib").resolve(jar.getFileName()), jar));
         for (Path file : Directories.list(home.resolve("conf"))) {
-            Directories.write(dir.resolve("conf").resolve(file.getFileName()), Directories.read(file));
+            Directories.write(
+                    dir.resolve("conf").resolve(file.getFileName()), Directories.read(file));
         }
         // Flink's own settings, which come first, bind every port to localhost.
         List<String> settings =
@@ -40,18 +45,27 @@ public final class FlinkDistribution implements AutoCloseable {
                         "env.java.opts.client: " + LIGHT_JVM,
                         "env.java.opts.jobmanager: " + LIGHT_JVM,
                         // With its heap touched in advance, only other memory can grow.
-                        "env.java.opts.taskmanager: " + LIGHT_JVM + " -XX:+AlwaysPreTouch -Xcheck:jni -Djava.io.tmpdir=" + dir);
+                        "env.java.opts.taskmanager: "
+                                + LIGHT_JVM
+                                + " -XX:+AlwaysPreTouch -Xcheck:jni -Djava.io.tmpdir="
+                                + dir);
         Directories.write(dir.resolve("conf/config.yaml"), String.join("\n", settings));
     }
 
     /** Runs the statements in the SQL client, and returns all that it printed and logged. */
     public String sql(String... statements) {
-        Path script = Directories.write(dir.resolve("script.sql"), String.join(";\n", statements) + ";\n");
+        Path script =
+                Directories.write(
+                        dir.resolve("script.sql"), String.join(";\n", statements) + ";\n");
         String history = dir.resolve("history").toString();
         String printed = client("sql-client.sh", "--history", history, "--file", script.toString());
         return printed
                 + Directories.list(dir).stream()
-                        .filter(file -> file.getFileName().toString().matches(".*sql-client.*\\.log"))
+                        .filter(
+                                file ->
+                                        file.getFileName()
+                                                .toString()
+                                                .matches(".*sql-client.*\\.log"))
                         .map(Directories::read)
                         .collect(Collectors.joining());
     }

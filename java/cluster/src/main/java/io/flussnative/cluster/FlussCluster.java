@@ -84,7 +84,9 @@ public final class FlussCluster implements FlussServers {
 
     /** Those in front of the tablet servers' proxied listeners. */
     public List<TcpProxy> proxies() {
-        return tabletServers.stream().flatMap(server -> server.proxies.values().stream()).collect(Collectors.toList());
+        return tabletServers.stream()
+                .flatMap(server -> server.proxies.values().stream())
+                .collect(Collectors.toList());
     }
 
     /** Where remote log and snapshots go, unless {@code remote.data.dir} was set. */
@@ -163,7 +165,7 @@ public final class FlussCluster implements FlussServers {
     @Override
     public void close() {
         servers().forEach(server -> server.process.kill());
- servers().forEach(server -> server.proxies.values().forEach(TcpProxy::close));
+        servers().forEach(server -> server.proxies.values().forEach(TcpProxy::close));
         zooKeeper.kill();
         Directories.delete(dir);
     }

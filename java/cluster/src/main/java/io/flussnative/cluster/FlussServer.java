@@ -1,7 +1,5 @@
 package io.flussnative.cluster;
 
-import java.util.function.UnaryOperator;
-
 import io.flussnative.cluster.child.ServerMain;
 import java.io.File;
 import java.nio.file.Path;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** A coordinator or tablet server. Its ports and data outlive its process. */
@@ -26,7 +25,8 @@ final class FlussServer {
         dataDir = dir.resolve("data");
         settings.listeners.forEach(listener -> ports.put(listener, Loopback.freePort()));
 
-        settings.proxiedListeners.forEach(listener -> proxies.put(listener, new TcpProxy(port(listener))));
+        settings.proxiedListeners.forEach(
+                listener -> proxies.put(listener, new TcpProxy(port(listener))));
 
         List<String> options = new ArrayList<>(settings.jvmOptions);
         // RocksDB and Netty unpack their libraries there, and a killed server leaves them behind.
@@ -38,7 +38,7 @@ final class FlussServer {
         Map<String, String> all = new LinkedHashMap<>(config);
         all.put("data.dir", dataDir.toString());
         all.put("bind.listeners", listeners(listener -> Loopback.address(port(listener))));
- all.put("advertised.listeners", listeners(this::address));
+        all.put("advertised.listeners", listeners(this::address));
         // Fluss needs the file, but cuts its values at a '#', so the settings go as arguments.
         Directories.write(dir.resolve("server.yaml"), "");
         all.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
@@ -64,7 +64,10 @@ final class FlussServer {
     }
 
     String address(String listener) {
-        return proxies.containsKey(listener) ? proxies.get(listener).address() : Loopback.address(port(listener)); }
+        return proxies.containsKey(listener)
+                ? proxies.get(listener).address()
+                : Loopback.address(port(listener));
+    }
 
     /** On its return Fluss cuts each log back to the high watermark that it last saved. */
     void awaitSavedHighWatermarks() {

@@ -12,12 +12,15 @@ public final class Footprint {
     public final long libraries;
 
     Footprint(Path javaHome, long pid) {
-        Command.run(new ProcessBuilder(javaHome.resolve("bin/jcmd").toString(), String.valueOf(pid), "GC.run"));
+        Command.run(
+                new ProcessBuilder(
+                        javaHome.resolve("bin/jcmd").toString(), String.valueOf(pid), "GC.run"));
         Path proc = Path.of("/proc", String.valueOf(pid));
         threads = Directories.list(proc.resolve("task")).size();
         descriptors = Directories.list(proc.resolve("fd")).size();
         String status = Directories.read(proc.resolve("status"));
-        residentMegabytes = Long.parseLong(status.replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1")) >> 10;
+        residentMegabytes =
+                Long.parseLong(status.replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1")) >> 10;
         libraries =
                 Directories.read(proc.resolve("maps"))
                         .lines()
@@ -29,6 +32,7 @@ public final class Footprint {
 
     @Override
     public String toString() {
-        return String.format("%d threads, %d descriptors, %d MB", threads, descriptors, residentMegabytes);
+        return String.format(
+                "%d threads, %d descriptors, %d MB", threads, descriptors, residentMegabytes);
     }
 }

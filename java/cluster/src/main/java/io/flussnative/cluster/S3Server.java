@@ -10,7 +10,6 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,6 @@ public final class S3Server implements AutoCloseable {
     public static final String ACCESS_KEY = "test-access-key";
     public static final String SECRET_KEY = "test-secret-key";
     static final String ROLE_ARN = "arn:aws:iam::000000000000:role/reader";
-
 
     private static final int TIMEOUT_MILLIS = 20_000;
 
@@ -44,8 +42,7 @@ public final class S3Server implements AutoCloseable {
                         "secretKey", SECRET_KEY,
                         "roleArn", ROLE_ARN,
                         "signingKey", Base64.getEncoder().encodeToString(signingKey));
-        List<String> command =
-                ChildProcess.endingWithParent(dir, weed);
+        List<String> command = ChildProcess.endingWithParent(dir, weed);
         command.addAll(
                 List.of(
                         "server",
@@ -89,7 +86,8 @@ public final class S3Server implements AutoCloseable {
     }
 
     public static S3Server start(Duration tokenLifetime) {
-        S3Server server = new S3Server(ServerJars.install("install-seaweedfs").toString(), tokenLifetime);
+        S3Server server =
+                new S3Server(ServerJars.install("install-seaweedfs").toString(), tokenLifetime);
         try {
             server.process.start();
             server.process.awaitReady(() -> server.createBucket() && Loopback.accepts(server.port));

@@ -1,7 +1,5 @@
 package io.flussnative.cluster;
 
-import java.util.stream.Stream;
-
 import java.io.File;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -9,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The jars that this module's build copies to {@code target/server}, and how to run them. */
 final class ServerJars {

@@ -1,7 +1,6 @@
 package io.flussnative.cluster;
 
 import io.flussnative.cluster.child.ServerMain;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

@@ -1,22 +1,21 @@
 package io.flussnative.cluster;
 
+import com.github.dockerjava.api.model.ExposedPort;
+import com.github.dockerjava.api.model.PortBinding;
+import com.github.dockerjava.api.model.Ports;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.StringJoiner;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeMap;
-
-import com.github.dockerjava.api.model.ExposedPort;
-import com.github.dockerjava.api.model.PortBinding;
-import com.github.dockerjava.api.model.Ports;
+import java.util.concurrent.TimeUnit;
+import org.rnorth.ducttape.unreliables.Unreliables;
 import org.testcontainers.containers.BindMode;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 import org.testcontainers.utility.DockerImageName;
-import org.rnorth.ducttape.unreliables.Unreliables;
 
 /** ZooKeeper, a coordinator and a tablet server, each in a container. */
 final class FlussContainers implements FlussServers {
@@ -38,7 +37,8 @@ final class FlussContainers implements FlussServers {
         container(ZOOKEEPER_IMAGE, "zookeeper").start();
         startServer("coordinatorServer", coordinatorPort, settings);
         startServer("tabletServer", tabletServerPort, settings);
-        Unreliables.retryUntilTrue(START_SECONDS, TimeUnit.SECONDS, () -> MetadataProbe.knows(tabletServerPort, 1));
+        Unreliables.retryUntilTrue(
+                START_SECONDS, TimeUnit.SECONDS, () -> MetadataProbe.knows(tabletServerPort, 1));
     }
 
     @Override
@@ -67,13 +67,17 @@ final class FlussContainers implements FlussServers {
 
         // A server names its address before it starts, so Docker cannot choose the port.
         ExposedPort exposed = ExposedPort.tcp(port);
-        PortBinding binding = new PortBinding(Ports.Binding.bindIpAndPort(Loopback.HOST, port), exposed);
+        PortBinding binding =
+                new PortBinding(Ports.Binding.bindIpAndPort(Loopback.HOST, port), exposed);
         container(FLUSS_IMAGE, host)
                 .withCommand(role)
                 .withEnv("FLUSS_PROPERTIES", properties.toString())
                 .withFileSystemBind(remote.toString(), remote.toString(), BindMode.READ_WRITE)
                 .withCreateContainerCmdModifier(
-                        command -> command.withExposedPorts(exposed).getHostConfig().withPortBindings(binding))
+                        command ->
+                                command.withExposedPorts(exposed)
+                                        .getHostConfig()
+                                        .withPortBindings(binding))
                 .start();
     }
 

@@ -1,13 +1,12 @@
 package io.flussnative.flink.bridge;
 
-import java.io.FileNotFoundException;
-import java.nio.charset.StandardCharsets;
-
 import io.flussnative.flink.options.Fallback;
 import io.flussnative.flink.options.NativeOptions;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -62,7 +61,8 @@ public final class NativeLibrary {
             if (checksum == null) {
                 bindFromLibraryPath();
             } else {
-                String sha256 = new String(checksum.readAllBytes(), StandardCharsets.US_ASCII).strip();
+                String sha256 =
+                        new String(checksum.readAllBytes(), StandardCharsets.US_ASCII).strip();
                 bindBundled(resource, sha256, Paths.get(directory).toAbsolutePath());
             }
         } catch (IOException | NoSuchAlgorithmException | LinkageError | RuntimeException e) {

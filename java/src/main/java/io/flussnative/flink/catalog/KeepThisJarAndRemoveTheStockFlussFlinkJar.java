@@ -1,16 +1,15 @@
 package io.flussnative.flink.catalog;
 
-import java.util.Collections;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.flink.annotation.Internal;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.nio.charset.StandardCharsets;
 import java.net.URL;
 import java.net.URLConnection;
-
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.factories.Factory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The factory as Flink finds it. With the stock jar there too, Flink refuses both before either
@@ -27,9 +26,12 @@ public final class KeepThisJarAndRemoveTheStockFlussFlinkJar extends NativeCatal
     private static void logWhereTheStockJarIs() {
         String services = "META-INF/services/" + Factory.class.getName();
         try {
-            for (URL list : Collections.list(NativeCatalogFactory.class.getClassLoader().getResources(services))) {
+            for (URL list :
+                    Collections.list(
+                            NativeCatalogFactory.class.getClassLoader().getResources(services))) {
                 if (namesStocksFactory(list)) {
-                    LOG.error("Remove {}. fluss-flink-native contains and replaces it, and Flink cannot choose between them.",
+                    LOG.error(
+                            "Remove {}. fluss-flink-native contains and replaces it, and Flink cannot choose between them.",
                             list.getPath().replace("!/" + services, ""));
                 }
             }
@@ -45,7 +47,10 @@ public final class KeepThisJarAndRemoveTheStockFlussFlinkJar extends NativeCatal
         try (InputStream in = connection.getInputStream()) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8)
                     .lines()
-                    .anyMatch(line -> line.matches("org\\.apache\\.fluss\\.flink\\.catalog\\.\\w+\\s*"));
+                    .anyMatch(
+                            line ->
+                                    line.matches(
+                                            "org\\.apache\\.fluss\\.flink\\.catalog\\.\\w+\\s*"));
         }
     }
 }

@@ -98,7 +98,7 @@ final class ActiveSplit {
                             : Phase.NATIVE_HISTORY;
             stateRows = union.getRecordsToSkip();
             nextOffset = union.getStartingOffset();
- stop = union.getStoppingOffset();
+            stop = union.getStoppingOffset();
         } else {
             state = new LakeSnapshotSplitState((LakeSnapshotSplit) split);
             phase = Phase.NATIVE_HISTORY;

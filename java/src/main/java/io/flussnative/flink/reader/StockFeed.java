@@ -66,7 +66,8 @@ final class StockFeed<T> implements AutoCloseable {
     void removePartitions(Map<Long, String> partitions, Collection<ActiveSplit> dropped) {
         insideAnUpdate &= !splits.values().removeAll(dropped);
         if (dropped.contains(split)) {
-            split = null; }
+            split = null;
+        }
         if (splits.isEmpty()) {
             // An empty feed is not advanced, so the fetcher would wait for room for ever.
             recycle();

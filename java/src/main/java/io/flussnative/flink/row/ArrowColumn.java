@@ -118,13 +118,15 @@ final class ArrowColumn {
             return index ->
                     Decimal.fromUnscaledLong(unscaled.getLong(16 * index), precision, scale);
         }
-        return index -> {
-            ByteBuffer bigEndian = ByteBuffer.allocate(16);
-            bigEndian
-                    .putLong(unscaled.getLong(16 * index + 8))
-                    .putLong(unscaled.getLong(16 * index));
-            return Decimal.fromUnscaledBytes(bigEndian.array(), precision, scale);
-        };
+        return index ->
+                Decimal.fromUnscaledBytes(
+                        bigEndian(unscaled.getLong(16 * index + 8), unscaled.getLong(16 * index)),
+                        precision,
+                        scale);
+    }
+
+    static byte[] bigEndian(long high, long low) {
+        return ByteBuffer.allocate(2 * Long.BYTES).putLong(high).putLong(low).array();
     }
 
     private static IntFunction<Object> timestamps(

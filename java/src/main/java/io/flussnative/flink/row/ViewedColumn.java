@@ -148,9 +148,8 @@ final class ViewedColumn
         if (DecimalData.isCompact(precision)) {
             return DecimalData.fromUnscaledLong(low, precision, scale);
         }
-        ByteBuffer bigEndian =
-                ByteBuffer.allocate(DECIMAL_BYTES).putLong(getLong(2 * row + 1)).putLong(low);
-        return DecimalData.fromUnscaledBytes(bigEndian.array(), precision, scale);
+        return DecimalData.fromUnscaledBytes(
+                ArrowColumn.bigEndian(getLong(2 * row + 1), low), precision, scale);
     }
 
     @Override

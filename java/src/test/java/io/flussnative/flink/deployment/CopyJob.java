@@ -1,17 +1,19 @@
 package io.flussnative.flink.deployment;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.flink.types.Row;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
 
-import org.apache.flink.api.common.typeinfo.Types;
-
-/** Copies changelogs to files, slowly and exactly once. Takes a CREATE CATALOG c, a folder and tables. */
+/**
+ * Copies changelogs to files, slowly and exactly once. Takes a CREATE CATALOG c, a folder and
+ * tables.
+ */
 public final class CopyJob {
     private static final Duration PER_ROW = Duration.ofMillis(4);
 
@@ -28,7 +30,9 @@ public final class CopyJob {
                             "CREATE TABLE %s (line STRING) WITH ('connector'='filesystem', 'format'='raw', 'path'='%s/%1$s',"
                                     + " 'sink.rolling-policy.rollover-interval'='1s', 'sink.rolling-policy.check-interval'='1s')",
                             table, args[1]));
-            DataStream<String> lines = tables.toChangelogStream(tables.from("c.fluss." + table)).map(CopyJob::slowly, Types.STRING);
+            DataStream<String> lines =
+                    tables.toChangelogStream(tables.from("c.fluss." + table))
+                            .map(CopyJob::slowly, Types.STRING);
             copies.addInsert(table, tables.fromDataStream(lines));
         }
         copies.attachAsDataStream();

@@ -1,29 +1,30 @@
 package io.flussnative.flink.deployment;
 
-import java.util.ArrayList;
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flussnative.cluster.Built;
-import io.flussnative.flink.testing.EveryJar;
-import java.nio.file.Files;
 import io.flussnative.cluster.FlinkCluster;
 import io.flussnative.cluster.FlinkDistribution;
 import io.flussnative.cluster.Footprint;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Jars;
 import io.flussnative.flink.testing.Lake;
-import java.util.List;
-import java.nio.file.Path;
-import org.apache.flink.types.Row;
 import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TableSpec;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.flussnative.flink.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import io.flussnative.cluster.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.flussnative.flink.testing.Rows.numbered;
-import static io.flussnative.flink.testing.Rows.concat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged jar in each place where users put it. */
 @Timeout(600)
@@ -35,7 +36,8 @@ class DeploymentIT extends DistributionTest {
     void inLibWithStocksPluginsForS3AndPaimon() {
         Lake lake = Lake.onLocalFiles(Warehouse.Format.PAIMON);
         TestTable tiered = lake.table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
-        TestTable keyed = new TableSpec(S3Fluss.CLUSTER, ID_AND_VALUE).primaryKey("id").buckets(2).create();
+        TestTable keyed =
+                new TableSpec(S3Fluss.CLUSTER, ID_AND_VALUE).primaryKey("id").buckets(2).create();
         List<Row> rows = keyed.write(tiered.write(numbered(0, 500)));
         lake.tier(tiered);
         keyed.awaitSnapshot();
@@ -54,7 +56,8 @@ class DeploymentIT extends DistributionTest {
                         "BEGIN STATEMENT SET",
                         "INSERT INTO lake SELECT * FROM l.fluss." + tiered,
                         "INSERT INTO s3 SELECT * FROM s.fluss." + keyed,
-                        "INSERT INTO stock SELECT * FROM s.fluss." + keyed.with("scan.native.mode", "off"),
+                        "INSERT INTO stock SELECT * FROM s.fluss."
+                                + keyed.with("scan.native.mode", "off"),
                         "END");
 
         assertThat(client).contains("Job ID", "Reading " + keyed.path() + " natively");
@@ -80,7 +83,8 @@ class DeploymentIT extends DistributionTest {
                         catalog("c", fluss().cluster().bootstrapServers()),
                         printer("added"),
                         "SET 'parallelism.default' = '2'",
-                        "INSERT INTO added SELECT * FROM c.fluss." + table.with("scan.native.mode", "require"));
+                        "INSERT INTO added SELECT * FROM c.fluss."
+                                + table.with("scan.native.mode", "require"));
         assertThat(client).contains("Job ID");
         expectPrinted(flink, "added", rows);
         flink.cancelJobs();
@@ -120,7 +124,8 @@ class DeploymentIT extends DistributionTest {
                         catalog("c", lake.fluss.cluster().bootstrapServers()),
                         printer("merged"),
                         "SET 'execution.runtime-mode' = 'batch'",
-                        "INSERT INTO merged SELECT * FROM c.fluss." + table.with("scan.native.mode", "require"));
+                        "INSERT INTO merged SELECT * FROM c.fluss."
+                                + table.with("scan.native.mode", "require"));
 
         assertThat(client).contains("Job ID");
         expectPrinted(flink, "merged", numbered(0, 110));
@@ -128,7 +133,8 @@ class DeploymentIT extends DistributionTest {
 
     @Test
     void withTheStockJarTooTheUserLearnsWhichToRemove() {
-        try (FlinkDistribution flink = new FlinkDistribution(FLINK, List.of(Jars.ours(), Built.stockJar()))) {
+        try (FlinkDistribution flink =
+                new FlinkDistribution(FLINK, List.of(Jars.ours(), Built.stockJar()))) {
             String client = flink.sql(catalog("c", fluss().cluster().bootstrapServers()));
 
             assertThat(client)
@@ -137,12 +143,21 @@ class DeploymentIT extends DistributionTest {
         }
     }
 
-    private void runInTurn(FlinkCluster flink, int jobs, TestTable table, List<Row> rows) throws IOException {
+    private void runInTurn(FlinkCluster flink, int jobs, TestTable table, List<Row> rows)
+            throws IOException {
         Path jar = Jars.add(ReadJob.class, Files.copy(Jars.ours(), dir.resolve(jobs + ".jar")));
         String printed =
                 flink.distribution.flink(
-                        "run", "--parallelism", "2", "--class", ReadJob.class.getName(), jar.toString(),
-                        fluss().cluster().bootstrapServers(), table.toString(), String.valueOf(rows.size()), String.valueOf(jobs));
+                        "run",
+                        "--parallelism",
+                        "2",
+                        "--class",
+                        ReadJob.class.getName(),
+                        jar.toString(),
+                        fluss().cluster().bootstrapServers(),
+                        table.toString(),
+                        String.valueOf(rows.size()),
+                        String.valueOf(jobs));
         IntStream.range(0, jobs).forEach(job -> assertPrinted(printed, "job" + job, rows));
         flink.cancelJobs();
     }

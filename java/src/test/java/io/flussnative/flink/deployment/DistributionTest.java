@@ -1,21 +1,21 @@
 package io.flussnative.flink.deployment;
 
-import java.util.concurrent.atomic.AtomicReference;
-import io.flussnative.flink.testing.Cleanup;
-import java.time.Duration;
-import io.flussnative.cluster.FlinkCluster;
-import io.flussnative.cluster.Footprint;
-import io.flussnative.flink.testing.IntegrationTest;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
-import org.apache.flink.types.Row;
-import io.flussnative.flink.testing.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.FlinkCluster;
+import io.flussnative.cluster.Footprint;
+import io.flussnative.flink.testing.Cleanup;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Wait;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.types.Row;
 
 /** A test on a real Flink distribution, of the version that the jar is for. */
 abstract class DistributionTest extends IntegrationTest {
@@ -28,12 +28,15 @@ abstract class DistributionTest extends IntegrationTest {
     }
 
     static String catalog(String name, String servers) {
-        return String.format("CREATE CATALOG %s WITH ('type'='fluss', 'bootstrap.servers'='%s')", name, servers);
+        return String.format(
+                "CREATE CATALOG %s WITH ('type'='fluss', 'bootstrap.servers'='%s')", name, servers);
     }
 
     /** A sink of (id, v) that prints each row to its TaskManager's output, after its name. */
     static String printer(String name) {
-        return String.format("CREATE TEMPORARY TABLE %s (%s) WITH ('connector'='print', 'print-identifier'='%1$s')", name, ID_AND_VALUE);
+        return String.format(
+                "CREATE TEMPORARY TABLE %s (%s) WITH ('connector'='print', 'print-identifier'='%1$s')",
+                name, ID_AND_VALUE);
     }
 
     static void expectPrinted(FlinkCluster flink, String name, List<Row> rows) {
@@ -47,16 +50,22 @@ abstract class DistributionTest extends IntegrationTest {
     }
 
     static void assertPrinted(String output, String name, List<Row> rows) {
-        assertThat(printed(output, name)).isEqualTo(rows.stream().map(Row::toString).sorted().collect(toList()));
+        assertThat(printed(output, name))
+                .isEqualTo(rows.stream().map(Row::toString).sorted().collect(toList()));
     }
 
     /** The TaskManagers run with -Xcheck:jni. */
     static void assertNoJniWarning(FlinkCluster flink) {
-        assertThat(flink.outputOfTaskManagers()).doesNotContainPattern("(WARNING|ERROR).* (native method|JNI).*\\s+at io\\.flussnative");
+        assertThat(flink.outputOfTaskManagers())
+                .doesNotContainPattern(
+                        "(WARNING|ERROR).* (native method|JNI).*\\s+at io\\.flussnative");
     }
 
     static String exceptionsIn(String log) {
-        return log.lines().filter(line -> line.matches("(Caused by: )?[\\w.]+(Exception|Error)\\b.*")).distinct().collect(joining("\n"));
+        return log.lines()
+                .filter(line -> line.matches("(Caused by: )?[\\w.]+(Exception|Error)\\b.*"))
+                .distinct()
+                .collect(joining("\n"));
     }
 
     private static List<String> printed(String output, String name) {
@@ -66,7 +75,6 @@ abstract class DistributionTest extends IntegrationTest {
                 .sorted()
                 .collect(toList());
     }
-
 
     /** Flink's own pools grow and shrink by a few threads. */
     static void assertStaysFlat(FlinkCluster flink, Footprint before) {

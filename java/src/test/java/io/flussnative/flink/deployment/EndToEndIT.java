@@ -1,16 +1,19 @@
 package io.flussnative.flink.deployment;
 
-import io.flussnative.flink.testing.Cleanup;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flussnative.cluster.FlinkCluster;
 import io.flussnative.cluster.FlussServers;
+import io.flussnative.flink.testing.Cleanup;
 import io.flussnative.flink.testing.Jars;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.flussnative.flink.testing.Rows.numbered;
 
-/** A user's first session, in SQL alone, on whichever servers {@link FlussServers#launch} starts. */
+/**
+ * A user's first session, in SQL alone, on whichever servers {@link FlussServers#launch} starts.
+ */
 class EndToEndIT extends DistributionTest {
     @Test
     void writeWithStocksSinkAndReadNatively() {
@@ -37,6 +40,7 @@ class EndToEndIT extends DistributionTest {
         assertThat(client).doesNotContain("[ERROR]");
         expectPrinted(flink, "events", numbered(0, 3));
         expectPrinted(flink, "orders", numbered(0, 3));
-        assertThat(flink.outputOfTaskManagers()).contains("Reading fluss.events natively", "Reading fluss.orders natively");
+        assertThat(flink.outputOfTaskManagers())
+                .contains("Reading fluss.events natively", "Reading fluss.orders natively");
     }
 }

@@ -1,34 +1,35 @@
 package io.flussnative.flink.deployment;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flussnative.cluster.Directories;
-import java.time.Duration;
 import io.flussnative.cluster.FlinkCluster;
-import io.flussnative.flink.testing.Fluss;
 import io.flussnative.cluster.FlussCluster;
 import io.flussnative.cluster.Footprint;
-import java.io.IOException;
-import java.time.Instant;
+import io.flussnative.cluster.S3Server;
+import io.flussnative.cluster.TcpProxy;
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Jars;
 import io.flussnative.flink.testing.Lake;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
-import io.flussnative.cluster.S3Server;
-import java.util.stream.Stream;
-import io.flussnative.cluster.TcpProxy;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import io.flussnative.cluster.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Rounds of one job that reads a log, a KV snapshot and a lake from their start, and meets every
@@ -74,7 +75,12 @@ class Soak extends DistributionTest {
     @Test
     void noRowIsLostOrRepeatedAndNothingGrows() throws IOException {
         flink = startFlink(Jars.withPlugins());
-        log = new SoakTable(table(ID_AND_VALUE + ", p STRING").partitionedBy("p").option("scan.partition.discovery.interval", "1s"), random);
+        log =
+                new SoakTable(
+                        table(ID_AND_VALUE + ", p STRING")
+                                .partitionedBy("p")
+                                .option("scan.partition.discovery.interval", "1s"),
+                        random);
         keyed = new SoakTable(table(ID_AND_VALUE).primaryKey("id"), random);
         tiered = new SoakTable(lake.table(ID_AND_VALUE).primaryKey("id"), random);
         write("a", 3000);
@@ -88,7 +94,10 @@ class Soak extends DistributionTest {
             footprints.add(flink.footprint(0));
             System.out.printf(
                     "Round %d, after %d s: %d changes, each once. The TaskManager has %s.%n",
-                    footprints.size(), Duration.between(start, Instant.now()).toSeconds(), changes, footprints.get(footprints.size() - 1));
+                    footprints.size(),
+                    Duration.between(start, Instant.now()).toSeconds(),
+                    changes,
+                    footprints.get(footprints.size() - 1));
         }
 
         assertStaysFlat(flink, footprints.get(footprints.size() / 4));
@@ -116,7 +125,8 @@ class Soak extends DistributionTest {
             changes += each.committed(output).size();
         }
         flink.cancelJobs();
-        Stream.of(log, keyed, tiered).forEach(each -> assertThat(each.differences(output)).isZero());
+        Stream.of(log, keyed, tiered)
+                .forEach(each -> assertThat(each.differences(output)).isZero());
         log.forget(partitions.remove(oldest));
         Directories.delete(output);
         return changes;
@@ -154,7 +164,12 @@ class Soak extends DistributionTest {
 
     private void submit(Path jar, Path output) {
         StringBuilder catalog = new StringBuilder(catalog("c", servers.bootstrapServers(LISTENER)));
-        lake.warehouse.catalogOptions().forEach((key, value) -> catalog.insert(catalog.length() - 1, ", '" + key + "'='" + value + "'"));
+        lake.warehouse
+                .catalogOptions()
+                .forEach(
+                        (key, value) ->
+                                catalog.insert(
+                                        catalog.length() - 1, ", '" + key + "'='" + value + "'"));
         flink.distribution.flink(
                 "run",
                 "--detached",
@@ -163,15 +178,25 @@ class Soak extends DistributionTest {
                 "-Dexecution.checkpointing.tolerable-failed-checkpoints=1000",
                 "-Drestart-strategy.type=fixed-delay",
                 "-Drestart-strategy.fixed-delay.attempts=1000",
-                "--class", CopyJob.class.getName(), jar.toString(),
-                catalog.toString(), output.toString(), log.table.toString(), keyed.table.toString(), tiered.table.toString());
+                "--class",
+                CopyJob.class.getName(),
+                jar.toString(),
+                catalog.toString(),
+                output.toString(),
+                log.table.toString(),
+                keyed.table.toString(),
+                tiered.table.toString());
     }
 
     private void await(String what, BooleanSupplier condition) {
         Instant deadline = Instant.now().plus(CATCHING_UP);
         while (!condition.getAsBoolean()) {
             if (Instant.now().isAfter(deadline)) {
-                throw new AssertionError("Timed out waiting for " + what + ":\n" + exceptionsIn(flink.outputOfJobManager()));
+                throw new AssertionError(
+                        "Timed out waiting for "
+                                + what
+                                + ":\n"
+                                + exceptionsIn(flink.outputOfJobManager()));
             }
             LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
         }

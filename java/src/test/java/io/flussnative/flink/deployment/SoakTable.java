@@ -1,22 +1,23 @@
 package io.flussnative.flink.deployment;
 
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.cluster.Directories;
+import io.flussnative.flink.testing.TableSpec;
+import io.flussnative.flink.testing.TestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
-import io.flussnative.cluster.Directories;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
+import java.util.Set;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
-import java.util.Set;
-import io.flussnative.flink.testing.TableSpec;
-import io.flussnative.flink.testing.TestTable;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.toList;
 
 /** A table of the soak, and a model of its rows. No two writes have the same value. */
 final class SoakTable {
@@ -31,7 +32,11 @@ final class SoakTable {
 
     SoakTable(TableSpec spec, Random random) {
         this.random = random;
-        table = spec.buckets(4).option("scan.native.mode", "require").option("scan.native.memory", "1mb").create();
+        table =
+                spec.buckets(4)
+                        .option("scan.native.mode", "require")
+                        .option("scan.native.memory", "1mb")
+                        .create();
     }
 
     void upsertOrDelete(int count) {
@@ -50,7 +55,9 @@ final class SoakTable {
     /** Returns the ids of the new rows. */
     List<Long> append(int count, String partition) {
         List<Long> ids = random.longs(count).boxed().collect(toList());
-        table.writeInBatches(200, ids.stream().map(id -> Row.join(newRow(id), Row.of(partition))).collect(toList()));
+        table.writeInBatches(
+                200,
+                ids.stream().map(id -> Row.join(newRow(id), Row.of(partition))).collect(toList()));
         return ids;
     }
 
@@ -59,14 +66,18 @@ final class SoakTable {
         ids.forEach(state::remove);
     }
 
-    /** How many rows the committed changes get wrong so far. A change that came twice fails at once. */
+    /**
+     * How many rows the committed changes get wrong so far. A change that came twice fails at once.
+     */
     long differences(Path output) {
         Map<String, Integer> balance = new HashMap<>();
         state.values().forEach(row -> balance.put(row, -1));
         Set<String> seen = new HashSet<>();
         for (String change : committed(output)) {
             String row = change.substring("+I ".length());
-            assertThat(seen.add(change.charAt(0) + row)).as("the first time for %s in %s", change, table).isTrue();
+            assertThat(seen.add(change.charAt(0) + row))
+                    .as("the first time for %s in %s", change, table)
+                    .isTrue();
             balance.merge(row, change.startsWith("+") ? 1 : -1, Integer::sum);
         }
         return balance.values().stream().filter(count -> count != 0).count();
@@ -81,9 +92,9 @@ final class SoakTable {
         Path folder = output.resolve(table.toString());
         return (Files.exists(folder) ? Directories.list(folder) : List.<Path>of())
                 .stream()
-                .filter(file -> !file.getFileName().toString().startsWith("."))
-                .flatMap(file -> Directories.read(file).lines())
-                .collect(toList());
+                        .filter(file -> !file.getFileName().toString().startsWith("."))
+                        .flatMap(file -> Directories.read(file).lines())
+                        .collect(toList());
     }
 
     private Row newRow(long id) {

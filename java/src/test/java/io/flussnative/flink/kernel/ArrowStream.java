@@ -1,21 +1,20 @@
 package io.flussnative.flink.kernel;
 
-import java.util.ArrayList;
 import java.io.ByteArrayInputStream;
-import java.util.HashMap;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Map;
-import org.apache.flink.types.Row;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import java.time.ZoneOffset;
-
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.types.Row;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.vector.DateDayVector;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.vector.FieldVector;
@@ -36,10 +35,12 @@ final class ArrowStream {
     static List<Row> rows(byte[] stream) throws IOException {
         List<Row> rows = new ArrayList<>();
         try (RootAllocator memory = new RootAllocator();
-                ArrowStreamReader reader = new ArrowStreamReader(new ByteArrayInputStream(stream), memory)) {
+                ArrowStreamReader reader =
+                        new ArrowStreamReader(new ByteArrayInputStream(stream), memory)) {
             VectorSchemaRoot batch = reader.getVectorSchemaRoot();
             while (reader.loadNextBatch()) {
-                IntStream.range(0, batch.getRowCount()).forEach(at -> rows.add(row(batch.getFieldVectors(), at)));
+                IntStream.range(0, batch.getRowCount())
+                        .forEach(at -> rows.add(row(batch.getFieldVectors(), at)));
             }
         }
         return rows;
@@ -54,7 +55,9 @@ final class ArrowStream {
             return null;
         } else if (vector instanceof MapVector) {
             Map<Object, Object> map = new HashMap<>();
-            items((ListVector) vector, at).map(Row.class::cast).forEach(entry -> map.put(entry.getField(0), entry.getField(1)));
+            items((ListVector) vector, at)
+                    .map(Row.class::cast)
+                    .forEach(entry -> map.put(entry.getField(0), entry.getField(1)));
             return map;
         } else if (vector instanceof ListVector) {
             return items((ListVector) vector, at).toArray();
@@ -84,6 +87,8 @@ final class ArrowStream {
                 Instant.ofEpochSecond(
                         Math.floorDiv(vector.get(at), perSecond),
                         Math.floorMod(vector.get(at), perSecond) * (1_000_000_000 / perSecond));
-        return type.getTimezone() == null ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC) : instant;
+        return type.getTimezone() == null
+                ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC)
+                : instant;
     }
 }

@@ -1,27 +1,33 @@
 package io.flussnative.flink.kernel;
 
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.flussnative.cluster.Built;
-import io.flussnative.flink.testing.Cleanup;
 import io.flussnative.cluster.Command;
 import io.flussnative.cluster.Directories;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.apache.flink.types.Row;
+import io.flussnative.flink.testing.Cleanup;
 import io.flussnative.flink.testing.Rows;
-import java.util.stream.Stream;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.toList;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.types.Row;
 
 /** The fluss-scan command on one table. Each call is a process of its own. */
 final class FlussScan {
     private final List<String> command;
 
     FlussScan(String servers, TestTable table) {
-        this(List.of(Built.byCargo("fluss-scan").toString(), "--bootstrap-servers", servers, table.path().toString()));
+        this(
+                List.of(
+                        Built.byCargo("fluss-scan").toString(),
+                        "--bootstrap-servers",
+                        servers,
+                        table.path().toString()));
     }
 
     private FlussScan(List<String> command) {
@@ -29,14 +35,17 @@ final class FlussScan {
     }
 
     FlussScan with(String... arguments) {
-        return new FlussScan(Stream.concat(command.stream(), Stream.of(arguments)).collect(toList()));
+        return new FlussScan(
+                Stream.concat(command.stream(), Stream.of(arguments)).collect(toList()));
     }
 
     /** Gives an option a file with these lines. */
     FlussScan withFile(String option, List<String> lines) {
         Path dir = Directories.createTemporary("fluss-scan-");
         Cleanup.afterTest(() -> Directories.delete(dir));
-        return with(option, Directories.write(dir.resolve("file"), String.join("\n", lines)).toString());
+        return with(
+                option,
+                Directories.write(dir.resolve("file"), String.join("\n", lines)).toString());
     }
 
     FlussScan reading(List<String> splits) {

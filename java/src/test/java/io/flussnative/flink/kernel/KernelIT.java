@@ -1,21 +1,22 @@
 package io.flussnative.flink.kernel;
 
+import static io.flussnative.flink.testing.Rows.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.History;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Lake;
-import java.util.List;
 import io.flussnative.flink.testing.RandomData;
-import org.apache.flink.types.Row;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TableSpec;
-import org.junit.jupiter.api.Test;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
-import io.flussnative.cluster.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.flussnative.flink.testing.Rows.numbered;
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 
 /** The kernel on tables without a lake. */
 class KernelIT extends IntegrationTest {
@@ -27,7 +28,11 @@ class KernelIT extends IntegrationTest {
     void everyTypeAtAnyDepth() {
         String flat = RandomData.columnsOf(RandomData.SCALARS);
         TestTable table =
-                table(flat + ", structs ARRAY<ROW<" + flat + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, BYTES>>>")
+                table(
+                                flat
+                                        + ", structs ARRAY<ROW<"
+                                        + flat
+                                        + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, BYTES>>>")
                         .buckets(2)
                         .create();
         scan(table).expect(List.of());
@@ -40,7 +45,12 @@ class KernelIT extends IntegrationTest {
     @Test
     void prunedScansEqualWholeOnes() {
         TestTable log = table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
-        TestTable keyed = table(SeededPruning.COLUMNS).primaryKey("p", "id").partitionedBy("p").buckets(4).create();
+        TestTable keyed =
+                table(SeededPruning.COLUMNS)
+                        .primaryKey("p", "id")
+                        .partitionedBy("p")
+                        .buckets(4)
+                        .create();
         SeededPruning.PARTITIONS.forEach(log::createPartition);
         SeededPruning.PARTITIONS.forEach(keyed::createPartition);
         SeededPruning pruning = new SeededPruning();
@@ -55,7 +65,9 @@ class KernelIT extends IntegrationTest {
     @Test
     void aLeaseKeepsThePlansSnapshotsOnS3() {
         Fluss fluss = S3Fluss.CLUSTER;
-        History history = new History(0, List.of("STRING"), columns -> new TableSpec(fluss, columns), "kernel");
+        History history =
+                new History(
+                        0, List.of("STRING"), columns -> new TableSpec(fluss, columns), "kernel");
         FlussScan scan = new FlussScan(fluss.cluster().bootstrapServers(), history.table);
         history.write(500);
         history.awaitSnapshot();
@@ -70,7 +82,8 @@ class KernelIT extends IntegrationTest {
 
         scan.expect(history.state());
         scan.reading(plan.splits).expect(planned);
-        String neverTaken = plan.splits.get(0).replaceAll("\"snapshot_id\":\\d+", "\"snapshot_id\":999");
+        String neverTaken =
+                plan.splits.get(0).replaceAll("\"snapshot_id\":\\d+", "\"snapshot_id\":999");
         assertThat(scan.reading(List.of(neverTaken)).failure("Expired")).contains("999");
     }
 
@@ -106,7 +119,8 @@ class KernelIT extends IntegrationTest {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         List<Row> rows = table.write(numbered(0, 10));
         table.awaitSnapshot();
-        FlussScan scan = new FlussScan(fluss().cluster().bootstrapServers(Fluss.SASL_LISTENER), table);
+        FlussScan scan =
+                new FlussScan(fluss().cluster().bootstrapServers(Fluss.SASL_LISTENER), table);
 
         login(scan, "root", Fluss.PASSWORDS.get("root")).expect(rows);
         login(scan, "guest", Fluss.PASSWORDS.get("guest")).failure("Denied");
@@ -114,7 +128,8 @@ class KernelIT extends IntegrationTest {
     }
 
     private static FlussScan login(FlussScan scan, String user, String password) {
-        return scan.withFile("--settings", List.of("sasl.username=" + user, "sasl.password=" + password));
+        return scan.withFile(
+                "--settings", List.of("sasl.username=" + user, "sasl.password=" + password));
     }
 
     @Test
@@ -122,10 +137,17 @@ class KernelIT extends IntegrationTest {
         TestTable table = table("id BIGINT, d DATE, t TIME(0)").create();
         FlussScan scan = scan(table);
 
-        assertThat(scan.with("--columns", "di").failure("InvalidArgument")).contains("`di`", "id, d, t");
+        assertThat(scan.with("--columns", "di").failure("InvalidArgument"))
+                .contains("`di`", "id, d, t");
         assertThat(scan.with("--lake-only").failure("InvalidArgument")).contains("no lake");
-        for (String filter : List.of("id = 'x'", "d < '2024-01-01 12:00:00'", "t < '12:00:00.0001'", "t = '12'")) {
-            assertThat(scan.with("--where", filter).failure("InvalidArgument")).contains("`" + filter.split(" ")[0] + "`");
+        for (String filter :
+                List.of(
+                        "id = 'x'",
+                        "d < '2024-01-01 12:00:00'",
+                        "t < '12:00:00.0001'",
+                        "t = '12'")) {
+            assertThat(scan.with("--where", filter).failure("InvalidArgument"))
+                    .contains("`" + filter.split(" ")[0] + "`");
         }
     }
 }

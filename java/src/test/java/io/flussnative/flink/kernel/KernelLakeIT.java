@@ -1,34 +1,34 @@
 package io.flussnative.flink.kernel;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import io.flussnative.flink.testing.Fluss;
-import java.util.HashMap;
-import io.flussnative.flink.testing.History;
-import java.io.IOException;
-import io.flussnative.flink.testing.IntegrationTest;
-import io.flussnative.flink.testing.Lake;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.nio.file.Path;
-import org.apache.flink.types.Row;
-import io.flussnative.flink.testing.Rows;
-import io.flussnative.cluster.S3Server;
-import org.junit.jupiter.api.Test;
-import io.flussnative.flink.testing.TestTable;
-import io.flussnative.cluster.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
-import static io.flussnative.flink.testing.Rows.concat;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.S3Server;
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.History;
+import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The kernel on lakes that Fluss's tiering job fills. */
 @ParameterizedClass
@@ -53,7 +53,9 @@ class KernelLakeIT extends IntegrationTest {
 
     @Test
     void eachPlanKeepsItsMomentWhateverIsWrittenOrTieredLater() {
-        History history = new History(0, List.of("BIGINT"), columns -> lake.table(columns).buckets(3), "kernel");
+        History history =
+                new History(
+                        0, List.of("BIGINT"), columns -> lake.table(columns).buckets(3), "kernel");
         FlussScan scan = scan(history.table);
         Map<FlussScan.Plan, List<Row>> moments = new LinkedHashMap<>();
         for (int round = 0; round < 3; round++) {
@@ -68,11 +70,17 @@ class KernelLakeIT extends IntegrationTest {
         scan.expect(history.state());
         scan.with("--memory", "1").expect(history.state());
         scan.with("--lake-only").expect(tiered);
-        selectAll(history.table).batch().start(NATIVE).awaitEnd().expect(scan.rows()).assertNative();
+        selectAll(history.table)
+                .batch()
+                .start(NATIVE)
+                .awaitEnd()
+                .expect(scan.rows())
+                .assertNative();
         moments.forEach(
                 (plan, rows) -> {
                     List<Row> last = scan.reading(plan.splits.subList(2, 3)).rows();
-                    List<Row> others = scan.reading(List.of(plan.splits.get(1), plan.splits.get(0))).rows();
+                    List<Row> others =
+                            scan.reading(List.of(plan.splits.get(1), plan.splits.get(0))).rows();
                     Rows.assertSameRows("the rows of two processes", concat(last, others), rows);
                 });
     }
@@ -113,8 +121,14 @@ class KernelLakeIT extends IntegrationTest {
 
     @Test
     void prunedScansEqualWholeOnesAndOpenFewerFiles() throws IOException {
-        TestTable log = lake.table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
-        TestTable keyed = lake.table(SeededPruning.COLUMNS).primaryKey("p", "id").partitionedBy("p").buckets(4).create();
+        TestTable log =
+                lake.table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
+        TestTable keyed =
+                lake.table(SeededPruning.COLUMNS)
+                        .primaryKey("p", "id")
+                        .partitionedBy("p")
+                        .buckets(4)
+                        .create();
         SeededPruning.PARTITIONS.forEach(log::createPartition);
         SeededPruning.PARTITIONS.forEach(keyed::createPartition);
         SeededPruning pruning = new SeededPruning();
@@ -131,7 +145,8 @@ class KernelLakeIT extends IntegrationTest {
 
         pruning.check(scan(log), logged);
         pruning.check(scan(keyed), List.copyOf(state.values()));
-        assertThat(scan(log).with("--where", "n < 100").plan().statistic("pruned_lake_files")).isPositive();
+        assertThat(scan(log).with("--where", "n < 100").plan().statistic("pruned_lake_files"))
+                .isPositive();
 
         FlussScan.Plan whole = scan(keyed).plan();
         for (Path file : lake.files(keyed)) {
@@ -142,7 +157,8 @@ class KernelLakeIT extends IntegrationTest {
         state.keySet().removeIf(key -> !key.getField(0).equals("b"));
         FlussScan onePartition = scan(keyed).with("--where", "p = 'b'");
         onePartition.expect(List.copyOf(state.values()));
-        assertThat(onePartition.plan().statistic("lake_files")).isLessThan(whole.statistic("lake_files"));
+        assertThat(onePartition.plan().statistic("lake_files"))
+                .isLessThan(whole.statistic("lake_files"));
         assertThat(scan(keyed).reading(whole.splits).failure("Expired")).contains(".parquet");
     }
 
@@ -162,7 +178,10 @@ class KernelLakeIT extends IntegrationTest {
         table.write(numbered(25, 40, "new"));
 
         scan(table).expect(concat(numbered(0, 20, "old"), numbered(0, 40, "new")));
-        assertThat(scan(table).withFile("--settings", List.of("lake.warehouse=/no/such/folder")).failure("InvalidArgument"))
+        assertThat(
+                        scan(table)
+                                .withFile("--settings", List.of("lake.warehouse=/no/such/folder"))
+                                .failure("InvalidArgument"))
                 .contains("warehouse");
     }
 
@@ -176,12 +195,21 @@ class KernelLakeIT extends IntegrationTest {
         remote.tier(table);
         table.write(numbered(150, 160));
         List<String> settings = new ArrayList<>();
-        remote.warehouse.catalogOptions().forEach((key, value) -> settings.add(key.replaceFirst("\\w+", "lake") + "=" + value));
-        FlussScan scan = new FlussScan(remote.fluss.cluster().bootstrapServers(), table).withFile("--settings", settings);
+        remote.warehouse
+                .catalogOptions()
+                .forEach(
+                        (key, value) ->
+                                settings.add(key.replaceFirst("\\w+", "lake") + "=" + value));
+        FlussScan scan =
+                new FlussScan(remote.fluss.cluster().bootstrapServers(), table)
+                        .withFile("--settings", settings);
 
-        List<String> splits = scan.with("--columns", "v", "--where", "id >= 10 AND v LIKE 'v%'").plan().splits;
+        List<String> splits =
+                scan.with("--columns", "v", "--where", "id >= 10 AND v LIKE 'v%'").plan().splits;
 
         scan.reading(splits).expect(Rows.project(numbered(10, 160), 1));
-        assertThat(splits).noneMatch(it -> it.contains(S3Server.SECRET_KEY) || it.contains(S3Server.ACCESS_KEY));
+        assertThat(splits)
+                .noneMatch(
+                        it -> it.contains(S3Server.SECRET_KEY) || it.contains(S3Server.ACCESS_KEY));
     }
 }

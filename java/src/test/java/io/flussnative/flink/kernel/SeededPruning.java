@@ -1,12 +1,13 @@
 package io.flussnative.flink.kernel;
 
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.apache.flink.types.Row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.toList;
 
 /** Holds scans under seeded filters to Java's evaluation of those filters on the whole table. */
 final class SeededPruning {
@@ -24,7 +25,11 @@ final class SeededPruning {
         List<Row> rows = new ArrayList<>();
         for (String partition : PARTITIONS) {
             for (long id = 0; id < IDS; id += everyNth) {
-                rows.add(Row.of(partition, id, random.nextInt(8) == 0 ? null : 100 * round + random.nextInt(100)));
+                rows.add(
+                        Row.of(
+                                partition,
+                                id,
+                                random.nextInt(8) == 0 ? null : 100 * round + random.nextInt(100)));
             }
         }
         return rows;
@@ -34,12 +39,14 @@ final class SeededPruning {
         scan.expect(rows);
         for (int i = 0; i < FILTERS; i++) {
             Filter filter = filter(2);
-            scan.with("--where", filter.sql).expect(rows.stream().filter(filter.isTrue).collect(toList()));
+            scan.with("--where", filter.sql)
+                    .expect(rows.stream().filter(filter.isTrue).collect(toList()));
         }
         FlussScan.Plan plan = scan.with("--where", "p = 'b' AND id = 7").plan();
         assertThat(plan.statistic("pruned_partitions")).isEqualTo(PARTITIONS.size() - 1);
         assertThat(plan.statistic("pruned_buckets")).isPositive();
-        assertThat(plan.statistic("estimated_rows")).isLessThan(scan.plan().statistic("estimated_rows") / 4);
+        assertThat(plan.statistic("estimated_rows"))
+                .isLessThan(scan.plan().statistic("estimated_rows") / 4);
     }
 
     private Filter filter(int depth) {
@@ -52,9 +59,15 @@ final class SeededPruning {
             case 0:
                 return new Filter("NOT (" + a.sql + ")", a.isFalse, a.isTrue);
             case 1:
-                return new Filter("(" + a.sql + " OR " + b.sql + ")", a.isTrue.or(b.isTrue), a.isFalse.and(b.isFalse));
+                return new Filter(
+                        "(" + a.sql + " OR " + b.sql + ")",
+                        a.isTrue.or(b.isTrue),
+                        a.isFalse.and(b.isFalse));
             default:
-                return new Filter("(" + a.sql + " AND " + b.sql + ")", a.isTrue.and(b.isTrue), a.isFalse.or(b.isFalse));
+                return new Filter(
+                        "(" + a.sql + " AND " + b.sql + ")",
+                        a.isTrue.and(b.isTrue),
+                        a.isFalse.or(b.isFalse));
         }
     }
 
@@ -71,11 +84,17 @@ final class SeededPruning {
             case 2:
                 return on(1, "id = " + id, it -> it.equals(id));
             case 3:
-                return on(1, "id IN (" + id + ", " + other + ")", it -> it.equals(id) || it.equals(other));
+                return on(
+                        1,
+                        "id IN (" + id + ", " + other + ")",
+                        it -> it.equals(id) || it.equals(other));
             case 4:
                 return on(1, "id < " + id, it -> (Long) it < id);
             case 5:
-                return new Filter("n IS NULL", row -> row.getField(2) == null, row -> row.getField(2) != null);
+                return new Filter(
+                        "n IS NULL",
+                        row -> row.getField(2) == null,
+                        row -> row.getField(2) != null);
             case 6:
                 return on(2, "n >= " + n, it -> (Integer) it >= n);
             default:

@@ -1,9 +1,5 @@
 package io.flussnative.flink.lake;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.flussnative.flink.bridge.Diagnostics;
-import java.io.IOException;
-
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
@@ -13,6 +9,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeReadException;
+import io.flussnative.flink.bridge.Diagnostics;
 import io.flussnative.flink.testing.History;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
@@ -22,6 +19,7 @@ import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.Side;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -29,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -392,7 +391,6 @@ abstract class UnionReadCases extends LakeTest {
                 .contains(file.getFileName().toString());
     }
 
-
     @Test
     void underBackPressureMemoryStaysWithinTheBudgetAndOneRowGroup() throws IOException {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
@@ -401,10 +399,12 @@ abstract class UnionReadCases extends LakeTest {
         Job job = selectAll(table.with("scan.native.memory", "2mb")).throttled(true).start(NATIVE);
         AtomicLong peak = new AtomicLong();
 
-        job.await("slow progress", () -> {
-            peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
-            return job.rows().size() >= 150;
-        });
+        job.await(
+                "slow progress",
+                () -> {
+                    peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
+                    return job.rows().size() >= 150;
+                });
 
         assertThat(peak.get()).isBetween(1L, (2 << 20) + rowGroup);
         job.fullSpeed();

@@ -1,17 +1,17 @@
 package io.flussnative.flink.testing;
 
+import io.flussnative.cluster.S3Server;
+import io.flussnative.flink.NativeFlussSource;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.flussnative.flink.NativeFlussSource;
-import java.nio.file.Path;
-import io.flussnative.cluster.S3Server;
-import java.net.URI;
-import java.net.URL;
 
 /** The jars of this JVM's class path, for processes that need them too. */
 public final class Jars {
@@ -41,7 +41,9 @@ public final class Jars {
     /** Adds a class that has no inner ones to a jar, which is made if need be. */
     public static Path add(Class<?> type, Path jar) throws IOException {
         String name = type.getName().replace('.', '/') + ".class";
-        try (FileSystem zip = FileSystems.newFileSystem(URI.create("jar:" + jar.toUri()), Map.of("create", "true"));
+        try (FileSystem zip =
+                        FileSystems.newFileSystem(
+                                URI.create("jar:" + jar.toUri()), Map.of("create", "true"));
                 InputStream bytes = type.getClassLoader().getResourceAsStream(name)) {
             Files.createDirectories(zip.getPath(name).getParent());
             Files.copy(bytes, zip.getPath(name));

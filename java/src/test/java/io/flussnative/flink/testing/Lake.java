@@ -1,9 +1,8 @@
 package io.flussnative.flink.testing;
 
-import io.flussnative.cluster.ClusterBuilder;
-
 import static java.util.stream.Collectors.toList;
 
+import io.flussnative.cluster.ClusterBuilder;
 import io.flussnative.cluster.FlussCluster;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TieringService;
@@ -31,18 +30,22 @@ public final class Lake {
     public final Warehouse warehouse;
     private final TieringService tiering;
 
-    public Lake(ClusterBuilder cluster, Warehouse warehouse) { this.warehouse = warehouse; fluss = new Fluss(cluster.lake(warehouse), warehouse.catalogOptions());
+    public Lake(ClusterBuilder cluster, Warehouse warehouse) {
+        this.warehouse = warehouse;
+        fluss = new Fluss(cluster.lake(warehouse), warehouse.catalogOptions());
         tiering = new TieringService(fluss.cluster(), warehouse);
     }
 
     public static synchronized Lake onLocalFiles(Warehouse.Format format) {
         return STARTED.computeIfAbsent(
-                "local " + format, unused -> new Lake(FlussCluster.builder(), Warehouse.onLocalFiles(format)));
+                "local " + format,
+                unused -> new Lake(FlussCluster.builder(), Warehouse.onLocalFiles(format)));
     }
 
     public static synchronized Lake onS3(Warehouse.Format format) {
         return STARTED.computeIfAbsent(
-                "s3 " + format, unused -> new Lake(FlussCluster.builder(), Warehouse.on(store(), format)));
+                "s3 " + format,
+                unused -> new Lake(FlussCluster.builder(), Warehouse.on(store(), format)));
     }
 
     public static synchronized S3Server store() {

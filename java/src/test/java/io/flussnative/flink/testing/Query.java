@@ -1,19 +1,18 @@
 package io.flussnative.flink.testing;
 
-import java.nio.file.Path;
-import java.util.stream.Stream;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.flussnative.cluster.S3Server;
 import io.flussnative.flink.NativeFlussSource;
 import java.net.URL;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.Configuration;
@@ -135,8 +134,10 @@ public final class Query {
 
     /** The job loads our jar and Fluss's plugin anew, as it does when it ships with them. */
     public Query inOwnClassLoader(Path... inFront) {
- ownClassPath = Stream.concat(Stream.of(inFront), Stream.of(Jars.ours(), S3Server.flussPlugin()))
-   .map(path -> Wait.call(path.toUri()::toURL)).collect(toList());
+        ownClassPath =
+                Stream.concat(Stream.of(inFront), Stream.of(Jars.ours(), S3Server.flussPlugin()))
+                        .map(path -> Wait.call(path.toUri()::toURL))
+                        .collect(toList());
         return this;
     }
 

@@ -39,10 +39,15 @@ class LakeMerge extends ColdScan {
     }
 
     @Override
-    public final void measure(Bench bench, Comparison results) throws Exception { writeTail(bench); super.measure(bench, results); }
+    public final void measure(Bench bench, Comparison results) throws Exception {
+        writeTail(bench);
+        super.measure(bench, results);
+    }
 
     /** Not a part of loading, as it would be tiered along with any table loaded later. */
-    final void writeTail(Bench bench) throws Exception { PriceChanges.write(bench.tables(dataset(bench)), dataset(bench), percentChanged); }
+    final void writeTail(Bench bench) throws Exception {
+        PriceChanges.write(bench.tables(dataset(bench)), dataset(bench), percentChanged);
+    }
 
     /** Stock refuses such a read of Iceberg. */
     @Override

@@ -50,7 +50,11 @@ public final class Scenarios {
         all.put("batch-merge", new BatchMerge());
         all.put("paimon-merge", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1));
         all.put("paimon-column", new LakeColumn());
-        all.put("kernel", new KernelScan(new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1), "id,auction,bidder,price,url,dateTime,extra"));
+        all.put(
+                "kernel",
+                new KernelScan(
+                        new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1),
+                        "id,auction,bidder,price,url,dateTime,extra"));
         all.put("kernel-column", new KernelScan(new LakeColumn(), "price"));
         all.put("paimon-long-tail", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 10));
         all.put("paimon-uncompacted", new LakeMerge(Home.PAIMON, Layout.UNCOMPACTED, 1));

@@ -1,11 +1,10 @@
 package io.flussnative.flink.reader.stock;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
