@@ -49,7 +49,7 @@ lint:
 	cargo fmt $(GENERATOR) --check
 	cargo clippy $(GENERATOR) --release --locked -- --deny warnings
 	$(MVN) spotless:check
-	shellcheck $(SCRIPTS)
+	shellcheck --external-sources $(SCRIPTS)
 	actionlint
 
 format:

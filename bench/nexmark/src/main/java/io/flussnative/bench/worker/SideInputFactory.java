@@ -26,7 +26,7 @@ public final class SideInputFactory implements DynamicTableSourceFactory, Option
         return new InMemory();
     }
 
-    private static final class InMemory extends LookupFunction implements LookupTableSource {
+    public static final class InMemory extends LookupFunction implements LookupTableSource {
         private static final long serialVersionUID = 1L;
         private static final int KEYS = 10_000;
 
