@@ -38,15 +38,15 @@ impl FlinkRows {
 
     fn encode_leading_rows(&self, batch: &Batch) -> Result<BinaryArray> {
         let fields = Column::bind_all(&self.columns, batch.rows.columns())?;
-        let indexes: Vec<_> = (0..leading_row_count(&fields, batch)).collect();
-        let Encoded { mut bytes, bounds } = encode_rows(&fields, &indexes);
+        let rows = 0..leading_row_count(&fields, batch);
+        let Encoded { mut bytes, bounds } = encode_rows(&fields, rows.clone().collect());
         if i32::try_from(bytes.len()).is_err() {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 "a row is larger than 2 GiB",
             ));
         }
-        for row in indexes {
+        for row in rows {
             bytes[bounds[row]] = row_kind(batch.change_type(row));
         }
         let offsets = OffsetBuffer::new(bounds.iter().map(|it| *it as i32).collect());

@@ -6,6 +6,7 @@
 //! because Flink hashes and compares rows byte by byte.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::column::{Column, Values, range_at};
 
@@ -49,25 +50,53 @@ impl Encoded {
 }
 
 /// The rows at `indexes`, all of the kind INSERT.
-pub(crate) fn encode_rows(fields: &[Column<'_>], indexes: &[usize]) -> Encoded {
-    let first_slot = (fields.len() + ROW_KIND_BITS).div_ceil(64) * WORD;
-    let fixed = first_slot + fields.len() * WORD;
-    let fields: Vec<_> = fields.iter().map(|it| Picked::new(it, indexes)).collect();
-    let mut sizes = vec![fixed; indexes.len()];
-    for field in &fields {
-        field.add_sizes(&mut sizes);
+pub(crate) fn encode_rows(fields: &[Column<'_>], indexes: Rc<[usize]>) -> Encoded {
+    let rows = SizedRows::new(fields, indexes);
+    let mut encoded = Encoded::sized(rows.sizes.iter().copied());
+    rows.write(&encoded.bounds, &mut encoded.bytes);
+    encoded
+}
+
+/// Rows whose sizes are known, so that those inside others are written in place.
+#[derive(Default)]
+struct SizedRows<'a> {
+    fields: Vec<Picked<'a>>,
+    sizes: Vec<usize>,
+    first_slot: usize,
+}
+
+impl<'a> SizedRows<'a> {
+    fn new(fields: &'a [Column<'a>], indexes: Rc<[usize]>) -> Self {
+        let first_slot = (fields.len() + ROW_KIND_BITS).div_ceil(64) * WORD;
+        let mut sizes = vec![first_slot + fields.len() * WORD; indexes.len()];
+        let fields: Vec<_> = fields
+            .iter()
+            .map(|it| Picked::new(it, indexes.clone()))
+            .collect();
+        for field in &fields {
+            field.add_sizes(&mut sizes);
+        }
+        Self {
+            fields,
+            sizes,
+            first_slot,
+        }
     }
-    let mut rows = Encoded::sized(sizes);
-    let mut free: Vec<_> = rows.bounds.iter().map(|start| start + fixed).collect();
-    for (position, field) in fields.iter().enumerate() {
-        let places = rows.bounds.iter().map(|start| Place {
-            container: *start,
-            null_bit: start * 8 + ROW_KIND_BITS + position,
-            slot: start + first_slot + position * WORD,
-        });
-        field.write(places.zip(&mut free), &mut rows.bytes);
+
+    /// `out` must have zeros where the rows go.
+    fn write(&self, starts: &[usize], out: &mut [u8]) {
+        let first_slot = self.first_slot;
+        let fixed = first_slot + self.fields.len() * WORD;
+        let mut free: Vec<_> = starts.iter().map(|start| start + fixed).collect();
+        for (position, field) in self.fields.iter().enumerate() {
+            let places = starts.iter().map(|start| Place {
+                container: *start,
+                null_bit: start * 8 + ROW_KIND_BITS + position,
+                slot: start + first_slot + position * WORD,
+            });
+            field.write(places.zip(&mut free), out);
+        }
     }
-    rows
 }
 
 fn encode_arrays(elements: &Column<'_>, arrays: &[Range<usize>]) -> Encoded {
@@ -79,9 +108,8 @@ fn encode_arrays(elements: &Column<'_>, arrays: &[Range<usize>]) -> Encoded {
     };
     let first_slot = |count: usize| 4 + count.div_ceil(32) * 4;
     let fixed = |count| (first_slot(count) + count * width).next_multiple_of(WORD);
-    let indexes: Vec<_> = arrays.iter().cloned().flatten().collect();
-    let elements = Picked::new(elements, &indexes);
-    let mut sizes = vec![0; indexes.len()];
+    let elements = Picked::new(elements, arrays.iter().cloned().flatten().collect());
+    let mut sizes = vec![0; elements.indexes.len()];
     elements.add_sizes(&mut sizes);
     let mut sizes_left = sizes.iter();
     let size = |it: &Range<_>| fixed(it.len()) + sizes_left.by_ref().take(it.len()).sum::<usize>();
@@ -122,17 +150,18 @@ fn encode_maps(keys: &Column<'_>, values: &Column<'_>, maps: &[Range<usize>]) ->
 /// Some values of a column.
 struct Picked<'a> {
     column: &'a Column<'a>,
-    indexes: &'a [usize],
-    /// Those that are not null, if the column's type is nested.
+    indexes: Rc<[usize]>,
+    /// Those that are not null, if they are arrays or maps.
     nested: Encoded,
+    /// Likewise, if they are rows.
+    rows: SizedRows<'a>,
 }
 
 impl<'a> Picked<'a> {
-    fn new(column: &'a Column<'a>, indexes: &'a [usize]) -> Self {
+    fn new(column: &'a Column<'a>, indexes: Rc<[usize]>) -> Self {
         let present = || indexes.iter().copied().filter(|it| !column.is_null(*it));
         let ranges = |offsets| -> Vec<_> { present().map(|it| range_at(offsets, it)).collect() };
         let nested = match &column.values {
-            Values::Rows(fields) => encode_rows(fields, &present().collect::<Vec<_>>()),
             Values::Arrays { offsets, elements } => encode_arrays(elements, &ranges(offsets)),
             Values::Maps {
                 offsets,
@@ -141,10 +170,15 @@ impl<'a> Picked<'a> {
             } => encode_maps(keys, values, &ranges(offsets)),
             _ => Encoded::default(),
         };
+        let rows = match &column.values {
+            Values::Rows(fields) => SizedRows::new(fields, present().collect()),
+            _ => SizedRows::default(),
+        };
         Self {
             column,
             indexes,
             nested,
+            rows,
         }
     }
 
@@ -159,6 +193,9 @@ impl<'a> Picked<'a> {
             }),
             Values::WideDecimals(_) => present.for_each(|(_, size)| *size += WIDE_DECIMAL_BYTES),
             Values::WideTimestamps { .. } => present.for_each(|(_, size)| *size += WORD),
+            Values::Rows(_) => {
+                (self.rows.sizes.iter().zip(present)).for_each(|(row, (_, size))| *size += row)
+            }
             _ => (self.nested.bounds.windows(2).zip(present))
                 .for_each(|(bounds, (_, size))| *size += padded(bounds[1] - bounds[0])),
         }
@@ -189,7 +226,16 @@ impl<'a> Picked<'a> {
             Values::WideTimestamps { millis, nanos } => self.each(places, out, |at, room| {
                 room.put(&millis[at].to_le_bytes(), nanos[at] as usize)
             }),
-            Values::Arrays { .. } | Values::Maps { .. } | Values::Rows(_) => {
+            Values::Rows(_) => {
+                let mut starts = Vec::with_capacity(self.rows.sizes.len());
+                self.each(places, out, |_, room| {
+                    let size = self.rows.sizes[starts.len()];
+                    starts.push(*room.free);
+                    room.leave(size, size)
+                });
+                self.rows.write(&starts, out);
+            }
+            Values::Arrays { .. } | Values::Maps { .. } => {
                 let mut positions = 0..;
                 self.each(places, out, |_, room| {
                     let value = self.nested.get(positions.next().unwrap_or(0));
@@ -238,9 +284,15 @@ impl Room<'_> {
     /// Returns the slot that points at `value`.
     #[inline(always)]
     fn put(self, value: &[u8], low_half: usize) -> [u8; WORD] {
+        self.out[*self.free..][..value.len()].copy_from_slice(value);
+        self.leave(value.len(), low_half)
+    }
+
+    /// Returns the slot that points at the next `length` bytes.
+    #[inline(always)]
+    fn leave(self, length: usize, low_half: usize) -> [u8; WORD] {
         let start = *self.free;
-        self.out[start..][..value.len()].copy_from_slice(value);
-        *self.free += padded(value.len());
+        *self.free += padded(length);
         (((start - self.container) as u64) << 32 | low_half as u64).to_le_bytes()
     }
 }

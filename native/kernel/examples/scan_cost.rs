@@ -64,7 +64,9 @@ fn main() -> Outcome {
             .iter()
             .try_for_each(|it| tally.add_file(it, columns))?,
         _ => {
-            return Err("usage: kernel SERVERS DB.TABLE COLUMNS, or parquet COLUMNS FILE...".into());
+            return Err(
+                "usage: kernel SERVERS DB.TABLE COLUMNS, or parquet COLUMNS FILE...".into(),
+            );
         }
     }
     println!("{} {}", tally.rows, tally.prices);

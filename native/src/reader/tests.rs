@@ -202,7 +202,9 @@ fn small_backlogs_come_in_the_order_of_their_splits_whichever_is_answered_first(
     let server = FaultyServer::start(|request| {
         each_bucket(request, |fetch| {
             std::thread::sleep(Duration::from_millis(20 * (BUCKETS - fetch.bucket) as u64));
-            rows(fetch, 1) }) });
+            rows(fetch, 1)
+        })
+    });
     let mut scan = server.scan();
     scan.client.request_timeout = DEADLINE;
     let reader = Reader::open(scan, Box::new(Columns)).unwrap();
