@@ -45,6 +45,21 @@ pub(crate) fn guarded<'local, T: Default>(
     }
 }
 
+/// For work that recurses once for each level of a type or filter. A JVM's thread may have any
+/// amount of stack left, and running out of it in native code ends the process.
+pub(crate) fn on_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    const STACK_BYTES: usize = 64 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work);
+        let ended = thread.map_err(Error::internal)?.join();
+        ended.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
+    })
+}
+
 fn throw(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
     let kind = env.new_string(java_name(error.kind()))?;
     let message = env.new_string(error.to_string())?;

@@ -14,7 +14,7 @@ use jni::objects::{JByteArray, JByteBuffer, JClass, JLongArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned};
 
-use crate::guard::{Failure, guarded};
+use crate::guard::{Failure, guarded, on_deep_stack};
 use crate::registry::Registry;
 
 // Valgrind sees only what the system's allocator hands out.
@@ -52,13 +52,17 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_open<'a>(
     binary_rows: jboolean,
 ) -> jlong {
     guarded(env, |env| {
-        let scan: ScanSpec = parse_descriptor(&env.convert_byte_array(&scan)?)?;
-        let shaper: Box<dyn Shaper> = if binary_rows {
-            Box::new(FlinkRows::new(scan.output_columns()?))
-        } else {
-            Box::new(Columns)
-        };
-        Ok(READERS.insert(Arc::new(Reader::open(scan, shaper)?)))
+        let scan = env.convert_byte_array(&scan)?;
+        let reader = on_deep_stack(|| {
+            let scan: ScanSpec = parse_descriptor(&scan)?;
+            let shaper: Box<dyn Shaper> = if binary_rows {
+                Box::new(FlinkRows::new(scan.output_columns()?))
+            } else {
+                Box::new(Columns)
+            };
+            Reader::open(scan, shaper)
+        })?;
+        Ok(READERS.insert(Arc::new(reader)))
     })
 }
 

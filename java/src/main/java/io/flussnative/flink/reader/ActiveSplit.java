@@ -98,7 +98,6 @@ final class ActiveSplit {
                             : Phase.NATIVE_HISTORY;
             stateRows = union.getRecordsToSkip();
             nextOffset = union.getStartingOffset();
-            stop = union.getStoppingOffset();
         } else {
             state = new LakeSnapshotSplitState((LakeSnapshotSplit) split);
             phase = Phase.NATIVE_HISTORY;

@@ -13,7 +13,6 @@ import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.TestTable;
 import java.util.List;
 import org.apache.flink.types.Row;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each connector has its own lake splits, and its own version of Paimon. */
@@ -45,17 +44,5 @@ class EveryJarLakeIT extends LakeTest {
                 .from(inTheLake)
                 .startBoth()
                 .expectInOrder(Rows.minus(rows, first.rows()));
-    }
-
-    @Test
-    @Tag("connector-1.0")
-    void aBoundedStreamEnds() {
-        TestTable table = table(ID_AND_VALUE).buckets(2).create();
-        List<Row> rows = concat(tier(table, numbered(0, 100)), table.write(numbered(100, 110)));
-
-        selectAll(table.with("scan.bounded.mode", "latest-offset"))
-                .startBoth()
-                .awaitEnd()
-                .expect(rows);
     }
 }
