@@ -1,6 +1,5 @@
 package io.flussnative.flink.lake;
 
-import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 
