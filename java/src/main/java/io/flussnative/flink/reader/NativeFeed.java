@@ -41,6 +41,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     private long lastRun;
     @Nullable private Chunk<T> chunk;
     private long pollStartMillis;
+    private boolean hasHadLogRows;
 
     NativeFeed(
             NativeReader reader,
@@ -118,6 +119,11 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         ActiveSplit split = splitsByRun.get(run);
         if (split == null) {
             return;
+        }
+        if (!hasHadLogRows) {
+            // As in stock, whoever has seen a row also sees its fetch in the metrics.
+            hasHadLogRows = true;
+            metrics.record(reader.takeActivity());
         }
         long now = System.currentTimeMillis();
         metrics.recordPoll(pollStartMillis, now);

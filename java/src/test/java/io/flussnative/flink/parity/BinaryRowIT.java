@@ -23,6 +23,7 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.apache.fluss.flink.utils.FlinkConversions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -79,7 +80,7 @@ class BinaryRowIT extends IntegrationTest {
 
     /** The whole row, or in a type that is mostly rows each of those. */
     private static List<byte[]> binaryParts(RowData row, RowType type) {
-        if (RowForm.fastest(type, false) == RowForm.BINARY) {
+        if (RowForm.fastest(FlinkConversions.toFlussRowType(type), false) == RowForm.BINARY) {
             return List.of(bytes(row));
         }
         return IntStream.range(0, type.getFieldCount())
