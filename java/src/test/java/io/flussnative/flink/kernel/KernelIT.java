@@ -44,15 +44,8 @@ class KernelIT extends IntegrationTest {
 
     @Test
     void prunedScansEqualWholeOnes() {
-        TestTable log = table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
-        TestTable keyed =
-                table(SeededPruning.COLUMNS)
-                        .primaryKey("p", "id")
-                        .partitionedBy("p")
-                        .buckets(4)
-                        .create();
-        SeededPruning.PARTITIONS.forEach(log::createPartition);
-        SeededPruning.PARTITIONS.forEach(keyed::createPartition);
+        TestTable log = SeededPruning.logTable(this::table);
+        TestTable keyed = SeededPruning.keyedTable(this::table);
         SeededPruning pruning = new SeededPruning();
         keyed.write(pruning.rows(0, 1));
         keyed.awaitSnapshot("b");

@@ -121,16 +121,8 @@ class KernelLakeIT extends IntegrationTest {
 
     @Test
     void prunedScansEqualWholeOnesAndOpenFewerFiles() throws IOException {
-        TestTable log =
-                lake.table(SeededPruning.COLUMNS).partitionedBy("p").buckets(4, "id").create();
-        TestTable keyed =
-                lake.table(SeededPruning.COLUMNS)
-                        .primaryKey("p", "id")
-                        .partitionedBy("p")
-                        .buckets(4)
-                        .create();
-        SeededPruning.PARTITIONS.forEach(log::createPartition);
-        SeededPruning.PARTITIONS.forEach(keyed::createPartition);
+        TestTable log = SeededPruning.logTable(lake::table);
+        TestTable keyed = SeededPruning.keyedTable(lake::table);
         SeededPruning pruning = new SeededPruning();
         List<Row> logged = new ArrayList<>();
         Map<Row, Row> state = new HashMap<>();

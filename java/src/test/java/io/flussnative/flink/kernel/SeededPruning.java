@@ -3,22 +3,39 @@ package io.flussnative.flink.kernel;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.flink.testing.TableSpec;
+import io.flussnative.flink.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.types.Row;
 
 /** Holds scans under seeded filters to Java's evaluation of those filters on the whole table. */
 final class SeededPruning {
-    static final String COLUMNS = "p STRING, id BIGINT, n INT";
-    static final List<String> PARTITIONS = List.of("a", "b", "c");
+    private static final String COLUMNS = "p STRING, id BIGINT, n INT";
+    private static final List<String> PARTITIONS = List.of("a", "b", "c");
 
     private static final long SEED = Long.getLong("fluss.test.seed", 0);
     private static final int IDS = 120;
     private static final int FILTERS = 40;
 
     private final Random random = new Random(SEED);
+
+    static TestTable logTable(Function<String, TableSpec> tables) {
+        return partitioned(tables.apply(COLUMNS).buckets(4, "id"));
+    }
+
+    static TestTable keyedTable(Function<String, TableSpec> tables) {
+        return partitioned(tables.apply(COLUMNS).primaryKey("p", "id").buckets(4));
+    }
+
+    private static TestTable partitioned(TableSpec spec) {
+        TestTable table = spec.partitionedBy("p").create();
+        PARTITIONS.forEach(table::createPartition);
+        return table;
+    }
 
     /** Each id once in each partition. The values of one round lie apart from those of others. */
     List<Row> rows(int round, int everyNth) {

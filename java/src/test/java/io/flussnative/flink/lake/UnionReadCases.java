@@ -9,7 +9,6 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeReadException;
-import io.flussnative.flink.bridge.Diagnostics;
 import io.flussnative.flink.testing.History;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
@@ -27,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -397,16 +395,9 @@ abstract class UnionReadCases extends LakeTest {
         List<Row> rows = tier(table, Rows.wide(0, 20_000));
         long rowGroup = Files.size(lake().files(table).get(0));
         Job job = selectAll(table.with("scan.native.memory", "2mb")).throttled(true).start(NATIVE);
-        AtomicLong peak = new AtomicLong();
+        long peak = job.peakBytesHeldUntil(150);
 
-        job.await(
-                "slow progress",
-                () -> {
-                    peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
-                    return job.rows().size() >= 150;
-                });
-
-        assertThat(peak.get()).isBetween(1L, (2 << 20) + rowGroup);
+        assertThat(peak).isBetween(1L, (2 << 20) + rowGroup);
         job.fullSpeed();
         job.expect(rows).assertNative();
     }

@@ -5,7 +5,6 @@ import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flussnative.flink.bridge.Diagnostics;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Rows;
@@ -13,7 +12,6 @@ import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.types.Row;
@@ -74,15 +72,9 @@ class FetchIT extends IntegrationTest {
 
         Job job = selectAll(table.with("scan.native.memory", "1mb")).throttled(true).start(NATIVE);
 
-        AtomicLong peak = new AtomicLong();
-        job.await(
-                "slow progress",
-                () -> {
-                    peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
-                    return job.rows().size() >= 150;
-                });
+        long peak = job.peakBytesHeldUntil(150);
         // One batch may always go on, so the bound is loose; the backlog is twelve budgets.
-        assertThat(peak.get()).isBetween(1L, 2L * budget);
+        assertThat(peak).isBetween(1L, 2L * budget);
         assertThat(job.count("bytesFetched")).isLessThan(3L * budget);
         job.fullSpeed();
         job.expect(rows).assertNative();

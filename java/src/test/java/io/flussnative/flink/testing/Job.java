@@ -4,11 +4,13 @@ import static io.flussnative.flink.testing.Rows.assertSameRows;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.flink.bridge.Diagnostics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.metrics.Counter;
@@ -76,6 +78,18 @@ public final class Job {
     public List<Row> awaitRows(int count) {
         await(count + " rows", () -> capture.size() >= count);
         return rows();
+    }
+
+    /** Waits for so many rows, and returns the most native bytes that were held meanwhile. */
+    public long peakBytesHeldUntil(int rows) {
+        AtomicLong peak = new AtomicLong();
+        await(
+                "slow progress",
+                () -> {
+                    peak.accumulateAndGet(Diagnostics.bytesHeld(), Math::max);
+                    return capture.size() >= rows;
+                });
+        return peak.get();
     }
 
     /** Waits for exactly these rows, in any order, counted from the job's start. */
