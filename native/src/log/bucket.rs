@@ -44,6 +44,7 @@ impl BatchConsumer for &Sink {
 /// Sends the split's rows to `sink`, in order.
 pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, mut sink: &Sink) -> Result<Ending> {
     let at_start = |error| locate(error, split, split.start);
+    let in_line = scan.log_entrance.lock().await;
     let table = scan.table(split.bucket.table_id).await.map_err(at_start)?;
     if let Err(unknown) = LogFormat::of(table) {
         return Ok(Ending::HandOver(unknown));
@@ -52,10 +53,9 @@ pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, mut sink: &Sink) -> 
     let log = scan
         .log
         .get_or_try_init(|| LogScan::new(scan, table, filter));
-    log.await
-        .map_err(at_start)?
-        .read(split, sink, &mut sink)
-        .await
+    let log = log.await.map_err(at_start)?;
+    drop(in_line);
+    log.read(split, sink, &mut sink).await
 }
 
 pub(super) fn locate(error: Error, split: &LogSplit, offset: i64) -> Error {
@@ -98,7 +98,9 @@ impl LogScan {
         let (fetched, to_decode) = mpsc::channel(1);
         // A fetch error waits its turn, so that the rows before it are delivered first.
         let fetching = async { Ok(self.fetch(split, sink, fetched).await) };
-        let (ending, ()) = tokio::try_join!(fetching, self.decode(split, consumer, to_decode))?;
+        let decoding = self.decode(split, consumer, to_decode);
+        // In this order, a reply is decoded before any other split runs, which keeps the start order.
+        let (ending, ()) = tokio::try_join!(biased; fetching, decoding)?;
         ending
     }
 

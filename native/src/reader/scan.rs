@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::{Ending, Sink};
 use crate::budget::Budget;
@@ -23,6 +23,8 @@ pub(crate) struct Scan {
     pub tails: Budget,
     pub stats: Arc<Stats>,
     pub log: OnceCell<LogScan>,
+    /// Keeps a new split from passing those that have waited for the log to be opened.
+    pub log_entrance: Mutex<()>,
     pub lake: LakeScan,
     table: OnceCell<Arc<Table>>,
 }
@@ -37,6 +39,7 @@ impl Scan {
             spec,
             stats,
             log: OnceCell::new(),
+            log_entrance: Mutex::new(()),
             table: OnceCell::new(),
         }
     }

@@ -201,18 +201,24 @@ fn a_long_poll_that_is_never_answered_holds_up_no_other_bucket() {
 fn small_backlogs_come_in_the_order_of_their_splits_whichever_is_answered_first() {
     let server = FaultyServer::start(|request| {
         each_bucket(request, |fetch| {
-            std::thread::sleep(Duration::from_millis(20 * (BUCKETS - fetch.bucket) as u64));
+            std::thread::sleep(Duration::from_millis(3 * (BUCKETS - fetch.bucket) as u64));
             rows(fetch, 1)
         })
     });
-    let mut scan = server.scan();
-    scan.client.request_timeout = DEADLINE;
-    let reader = Reader::open(scan, Box::new(Columns)).unwrap();
-    (0..BUCKETS).for_each(|bucket| add(&reader, bucket, Some(1)));
-    let events = std::iter::from_fn(|| reader.wait(DEADLINE).then(|| reader.poll())?);
-    let batches = events.filter(|it| matches!(it.content, Content::Rows(..)));
-    let splits: Vec<_> = batches.map(|it| it.split).take(4).collect();
-    assert_eq!(splits, [0, 1, 2, 3]);
+    // Which split would overtake depends on when each arrives, so one round shows little.
+    for round in 0..40 {
+        let mut scan = server.scan();
+        scan.client.request_timeout = DEADLINE;
+        let reader = Reader::open(scan, Box::new(Columns)).unwrap();
+        for bucket in 0..BUCKETS {
+            add(&reader, bucket, Some(1));
+            std::thread::sleep(Duration::from_micros(20 * round));
+        }
+        let events = std::iter::from_fn(|| reader.wait(DEADLINE).then(|| reader.poll())?);
+        let batches = events.filter(|it| matches!(it.content, Content::Rows(..)));
+        let splits: Vec<_> = batches.map(|it| it.split).take(4).collect();
+        assert_eq!(splits, [0, 1, 2, 3], "round {round}");
+    }
 }
 
 #[test]
