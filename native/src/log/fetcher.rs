@@ -14,11 +14,8 @@ use super::start_order::Turn;
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reader::{Ending, Sink};
-use crate::rpc::Patience;
 use crate::rpc::codes::{self, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
-use crate::rpc::messages::{
-    BucketFetch, BucketRecords, EARLIEST, ListOffsetsRequest, NOT_A_FOLLOWER, RemoteLog,
-};
+use crate::rpc::messages::{BucketFetch, BucketRecords, EARLIEST, RemoteLog};
 use crate::spec::LogSplit;
 use crate::table::{Leader, Route, SIGHTINGS_OF_A_DROP};
 
@@ -196,19 +193,9 @@ impl<'a> Fetcher<'a> {
 
     async fn earliest_offset(&self, leader: &Leader) -> Result<i64> {
         let bucket = self.split.bucket;
-        let request = ListOffsetsRequest {
-            follower_server_id: NOT_A_FOLLOWER,
-            offset_type: EARLIEST,
-            table_id: bucket.table_id,
-            partition_id: bucket.partition_id,
-            buckets: vec![bucket.id],
-            routing_bucket_count: leader.routing_bucket_count,
-        };
-        let mut reply = leader.server.call(&request, Patience::default()).await?;
-        let listed = reply.buckets.pop().unwrap_or_default();
-        codes::check(listed.error_code, listed.error_message.as_deref())?;
-        (listed.offset.filter(|offset| *offset >= 0))
-            .ok_or_else(|| Error::unavailable("the server names no earliest offset"))
+        let ids = [bucket.id];
+        let offsets = leader.offsets(bucket.table_id, bucket.partition_id, &ids, EARLIEST);
+        Ok(offsets.await?[0])
     }
 }
 

@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use super::partitions::Partition;
 use crate::error::{Error, Result};
-use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER};
-use crate::rpc::{Patience, codes};
 use crate::spec::Bucket;
 use crate::table::{Leader, Routes, Table};
 
@@ -50,28 +48,8 @@ async fn offsets(table: &Table, partition_id: Option<i64>, offset_type: i32) -> 
     }
     let mut offsets = BTreeMap::new();
     for (leader, buckets) in led.into_values() {
-        let request = ListOffsetsRequest {
-            follower_server_id: NOT_A_FOLLOWER,
-            offset_type,
-            table_id: table.id,
-            partition_id,
-            buckets,
-            routing_bucket_count: Some(count),
-        };
-        for listed in leader
-            .server
-            .call(&request, Patience::default())
-            .await?
-            .buckets
-        {
-            codes::check(listed.error_code, listed.error_message.as_deref())?;
-            offsets.insert(listed.bucket, listed.offset.filter(|it| *it >= 0));
-        }
+        let listed = leader.offsets(table.id, partition_id, &buckets, offset_type);
+        offsets.extend(buckets.iter().copied().zip(listed.await?));
     }
-    let offset = |id| {
-        let offset = offsets.get(&id).copied().flatten();
-        offset
-            .ok_or_else(|| Error::unavailable(format!("the server names no offset of bucket {id}")))
-    };
-    (0..count).map(offset).collect()
+    Ok(offsets.into_values().collect())
 }

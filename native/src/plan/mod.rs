@@ -81,16 +81,18 @@ pub async fn plan(scan: ScanSpec, lake_only: bool, lease: Duration) -> Result<Pl
         }
         let table = open(&scan).await?;
         loop {
-            let partitions = partitions::list(&table).await?;
-            let planner = Planner {
+            let mut planner = Planner {
                 pruning: Pruning::new(&table, scan.filter.as_ref()),
                 scan: &scan,
                 table: &table,
+                partition_ids: Vec::new(),
                 planned: Planned::default(),
             };
-            let planned = planner.plan(lake_only, lease).await;
-            if planned.is_ok() || !partitions::any_was_dropped(&table, &partitions).await {
-                return planned;
+            let Err(error) = planner.plan(lake_only, lease).await else {
+                return Ok(planner.planned);
+            };
+            if !partitions::any_was_dropped(&table, &planner.partition_ids).await {
+                return Err(error);
             }
         }
     })
@@ -111,12 +113,14 @@ struct Planner<'a> {
     scan: &'a ScanSpec,
     table: &'a Table,
     pruning: Pruning<'a>,
+    /// Of the partitions being planned. If one of them is dropped meanwhile, planning starts over.
+    partition_ids: Vec<i64>,
     planned: Planned,
 }
 
 impl Planner<'_> {
     /// Each snapshot is chosen before the ends of the log are asked for, so that none lies beyond them.
-    async fn plan(mut self, lake_only: bool, lease: Duration) -> Result<Planned> {
+    async fn plan(&mut self, lake_only: bool, lease: Duration) -> Result<()> {
         let has_lake = (self.table.property("table.datalake.enabled"))
             .is_some_and(|it| it.eq_ignore_ascii_case("true"));
         if lake_only && !has_lake {
@@ -139,7 +143,7 @@ impl Planner<'_> {
                 }
             }
         }
-        Ok(self.planned)
+        Ok(())
     }
 
     fn has_primary_key(&self) -> bool {
@@ -152,6 +156,7 @@ impl Planner<'_> {
         let all = partitions.len();
         partitions.retain(|it| self.pruning.keeps_partition(&it.values));
         self.planned.pruned_partitions = (all - partitions.len()) as u64;
+        self.partition_ids = partitions.iter().filter_map(|it| it.id).collect();
         Ok(partitions)
     }
 

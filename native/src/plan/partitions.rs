@@ -36,11 +36,7 @@ pub(super) async fn list(table: &Table) -> Result<Vec<Partition>> {
     Ok(partitions.collect())
 }
 
-pub(super) async fn any_was_dropped(table: &Table, earlier: &[Partition]) -> bool {
-    let now = list(table).await;
-    now.is_ok_and(|now| {
-        earlier
-            .iter()
-            .any(|old| now.iter().all(|it| it.id != old.id))
-    })
+pub(super) async fn any_was_dropped(table: &Table, ids: &[i64]) -> bool {
+    let is_gone = |now: &[Partition], id: i64| now.iter().all(|it| it.id != Some(id));
+    !ids.is_empty() && (list(table).await).is_ok_and(|now| ids.iter().any(|id| is_gone(&now, *id)))
 }

@@ -15,9 +15,6 @@ use crate::rpc::{Cluster, Patience};
 use crate::spec::{SnapshotSplit, SplitSpec};
 use crate::table::{Table, check_same_table};
 
-/// The server adds a lease to its clock, and does not check for overflow.
-const LONGEST_LEASE: Duration = Duration::from_hours(100 * 365 * 24);
-
 impl Planner<'_> {
     pub(super) async fn plan_kv_snapshots(&mut self, duration: Duration) -> Result<()> {
         let nonce = || RandomState::new().hash_one(SystemTime::now());
@@ -86,7 +83,7 @@ async fn lease_latest(
     };
     let request = LeaseRequest {
         id: lease.into(),
-        duration_ms: duration.min(LONGEST_LEASE).as_millis() as i64,
+        duration_ms: lease_millis(duration),
         tables: vec![LeasedTable {
             table_id: table.id,
             buckets: latest.snapshots.iter().filter_map(leased).collect(),
@@ -103,6 +100,12 @@ async fn lease_latest(
     Ok(latest.snapshots)
 }
 
+/// The server adds a lease to its clock, and does not check for overflow.
+fn lease_millis(duration: Duration) -> i64 {
+    const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
+    duration.min(LONGEST).as_millis() as i64
+}
+
 pub(super) async fn drop_lease(cluster: &Cluster, id: String) -> Result<()> {
     let request = DropLeaseRequest { id };
     cluster.retry(|| ask_coordinator(cluster, &request)).await
@@ -114,4 +117,15 @@ async fn ask_coordinator<C: Call>(cluster: &Cluster, request: &C) -> Result<C::R
         .await?
         .call(request, Patience::default())
         .await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lease_without_end_does_not_overflow_the_servers_clock() {
+        assert_eq!(lease_millis(Duration::from_secs(90)), 90_000);
+        assert_eq!(lease_millis(Duration::MAX), 3_153_600_000_000);
+    }
 }

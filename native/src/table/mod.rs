@@ -1,5 +1,6 @@
 //! The table that a reader scans: its identity, its schemas, and where its buckets are.
 
+mod offsets;
 pub mod path;
 mod routes;
 pub mod schema;
