@@ -49,6 +49,19 @@ fn sql_gives_the_filter_that_the_builder_gives() {
 }
 
 #[test]
+fn a_chain_of_any_length_is_one_level_deep() {
+    let tests = || (0..100_000).map(|it| column("a").eq(it));
+    let sql: Vec<_> = (0..100_000).map(|it| format!("a = {it}")).collect();
+    for (word, join) in [
+        (" OR ", Filter::or as fn(_, _) -> _),
+        (" AND ", Filter::and),
+    ] {
+        // Comparing or dropping a tree this deep would overflow the stack.
+        assert!(sql.join(word).parse::<Filter>().unwrap() == tests().reduce(join).unwrap());
+    }
+}
+
+#[test]
 fn a_wrong_filter_says_where() {
     let deep = "(".repeat(100_000);
     for (sql, message) in [

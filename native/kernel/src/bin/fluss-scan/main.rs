@@ -10,7 +10,7 @@ use clap::Parser;
 use fluss_scan::arrow::datatypes::Schema;
 use fluss_scan::arrow::error::ArrowError;
 use fluss_scan::arrow::ipc::writer::StreamWriter;
-use fluss_scan::{Plan, Split, Table};
+use fluss_scan::{Batches, Plan, Split, Table};
 use futures::TryStreamExt;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
@@ -73,8 +73,9 @@ async fn run(arguments: &Arguments) -> Outcome {
         let first = splits
             .first()
             .ok_or_else(|| format!("{} has no split", path.display()))?;
-        let schema = table.read_split(first)?.schema();
-        return write_rows(&table, &splits, &schema, None).await;
+        let first = table.read_split(first)?;
+        let schema = first.schema();
+        return write_rows(&table, &splits, Some(first), &schema, None).await;
     }
     let plan = arguments.scan(&table).plan().await?;
     if arguments.plan {
@@ -84,6 +85,7 @@ async fn run(arguments: &Arguments) -> Outcome {
     let written = write_rows(
         &table,
         plan.splits(),
+        None,
         &plan.schema(),
         Some(plan.statistics().estimated_rows),
     )
@@ -107,9 +109,11 @@ fn write_plan(plan: &Plan) -> Outcome {
         .try_for_each(|split| writeln!(out, "{split}"))?)
 }
 
+/// `started` has the rows of the first split, if its read has begun.
 async fn write_rows(
     table: &Table,
     splits: &[Split],
+    mut started: Option<Batches>,
     schema: &Schema,
     most_rows: Option<u64>,
 ) -> Outcome {
@@ -125,7 +129,7 @@ async fn write_rows(
     let written = async {
         for (number, split) in (1..).zip(splits) {
             progress.set_message(format!("{most_rows}, split {number} of {}", splits.len()));
-            let mut batches = table.read_split(split)?;
+            let mut batches = started.take().map_or_else(|| table.read_split(split), Ok)?;
             if *batches.schema() != *schema {
                 return Err("the splits do not all have the same columns".into());
             }
