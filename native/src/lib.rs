@@ -26,12 +26,15 @@ mod stats;
 mod storage;
 mod sync;
 mod table;
+mod task;
 
 pub use batch::{Batch, LogPositions, change};
 pub use budget::{Reservation, bytes_held};
 pub use error::{Error, ErrorKind, Result};
 pub use filter::{Comparison, Literal, Operand, Predicate, Test, Thinning};
-pub use reader::{Columns, Content, Ending, Event, Reader, Shaper, SplitId, live_readers};
+pub use reader::{
+    Columns, Content, DEEP_STACK_BYTES, Ending, Event, Reader, Shaper, SplitId, live_readers,
+};
 pub use spec::*;
 pub use stats::Activity;
 pub use sync::Lock;

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fluss_reader::{Error, ErrorKind};
+use fluss_reader::{DEEP_STACK_BYTES, Error, ErrorKind};
 use jni::objects::{JThrowable, JValue};
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
@@ -50,10 +50,9 @@ pub(crate) fn guarded<'local, T: Default>(
 pub(crate) fn on_deep_stack<T: Send>(
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    const STACK_BYTES: usize = 64 << 20;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
+            .stack_size(DEEP_STACK_BYTES)
             .spawn_scoped(scope, work);
         let ended = thread.map_err(Error::internal)?.join();
         ended.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))

@@ -1,11 +1,15 @@
 //! The storage layer as the lake crates get it. It keeps what they would lose of an error.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use futures::StreamExt;
 
+use super::request::LakeRows;
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Storage;
@@ -95,6 +99,13 @@ impl Files {
                 file => Error::corrupt(message).at(format_args!("after reading from {file}")),
             }
         })
+    }
+
+    /// The decoders panic on some damaged files. That becomes an error which names the file.
+    pub fn guard<'a>(&'a self, rows: LakeRows<'a>) -> LakeRows<'a> {
+        let explain = |panic: Box<dyn Any + Send>| Err(self.explain(Error::from_panic(&*panic)));
+        let rows = AssertUnwindSafe(rows).catch_unwind();
+        rows.map(move |batch| batch.unwrap_or_else(explain)).boxed()
     }
 
     fn noted<T>(&self, path: &str, outcome: Result<T>) -> Result<T> {

@@ -6,6 +6,8 @@ mod files;
 #[cfg(feature = "iceberg")]
 mod iceberg;
 mod listing;
+#[cfg(any(feature = "iceberg", feature = "paimon"))]
+mod paged;
 #[cfg(feature = "paimon")]
 mod paimon;
 mod request;

@@ -53,7 +53,8 @@ async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result
         filter: scan.spec.lake.filter.as_ref(),
         files: Files::new(scan.lake.storage.clone(), scan.fetched.clone()),
     };
-    let mut lake = open(scan, &request, &split.parts).await?;
+    let lake = open(scan, &request, &split.parts).await?;
+    let mut lake = request.files.guard(lake);
     let mut mask = match &merge {
         Some((keyed, stretch)) => match Mask::read(scan, keyed, stretch, sink).await? {
             Ok(mask) => Some(mask),

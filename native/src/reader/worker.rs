@@ -7,8 +7,8 @@ use tokio::sync::oneshot;
 
 use crate::error::{Error, Result};
 
-/// Decoding recurses once for each level of a nested type. Untouched stack costs no memory.
-const STACK_BYTES: usize = 16 << 20;
+/// Parsing and decoding recurse once for each level of a type. Untouched stack costs no memory.
+pub const DEEP_STACK_BYTES: usize = 16 << 20;
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 
@@ -39,7 +39,7 @@ impl Worker {
         let alive = Alive::new();
         std::thread::Builder::new()
             .name("fluss-native".into())
-            .stack_size(STACK_BYTES)
+            .stack_size(DEEP_STACK_BYTES)
             .spawn(move || {
                 _ = runtime.block_on(stopped);
                 // A name look-up cannot be cancelled, so it is left to end by itself.

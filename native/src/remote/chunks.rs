@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tokio::sync::OwnedSemaphorePermit;
-use tokio::task::JoinHandle;
 
 use super::RemoteScan;
 use super::segment::Segment;
 use crate::budget::Reservation;
 use crate::error::{Error, Result};
+use crate::task::Task;
 
 const FIRST_CHUNK_BYTES: usize = 1 << 20;
 /// Several chunks must fit a segment's share of the budget, or downloads and decoding take turns.
@@ -42,13 +42,7 @@ pub(super) struct Chunks<'a> {
 /// Dropping it cancels the request.
 struct Download {
     length: usize,
-    task: JoinHandle<Result<Bytes>>,
-}
-
-impl Drop for Download {
-    fn drop(&mut self) {
-        self.task.abort();
-    }
+    task: Task<Bytes>,
 }
 
 impl<'a> Chunks<'a> {
@@ -93,8 +87,8 @@ impl<'a> Chunks<'a> {
     pub async fn take(&mut self) -> Result<Bytes> {
         self.read_ahead();
         let oldest = self.downloads.pop_front();
-        let mut oldest = oldest.ok_or_else(|| Error::internal("no chunk was asked for"))?;
-        let chunk = (&mut oldest.task).await.map_err(Error::internal)?;
+        let oldest = oldest.ok_or_else(|| Error::internal("no chunk was asked for"))?;
+        let chunk = oldest.task.outcome().await;
         self.read_ahead();
         chunk
     }
@@ -162,7 +156,7 @@ impl<'a> Chunks<'a> {
         }
         let (storage, path) = (self.scan.storage.clone(), Arc::clone(&segment.path));
 
-        let task = tokio::spawn(async move {
+        let task = Task::spawn(async move {
             let bytes = storage.read(&path, range).await?;
             Ok(reservation.attach(bytes))
         });

@@ -1,10 +1,12 @@
 //! Random types and values, and writers of both row formats, for tests.
 
-use arrow::array::{Array, AsArray};
+use arrow::array::{Array, AsArray, RecordBatch};
 use rand::Rng;
 use rand::rngs::StdRng;
 
-use super::RowFormat;
+use super::{RowDecoder, RowFormat};
+use crate::columns::{BatchBuilder, arrow_schema};
+use crate::table::schema::Layout;
 use crate::table::types::LONG_DECIMAL_PRECISION;
 use crate::table::types::{ColumnType as Type, MILLISECOND_PRECISION, NamedType};
 
@@ -53,6 +55,18 @@ fn random_type(random: &mut StdRng, depth: u32) -> Type {
         19..22 => Type::Map(nested(random), nested(random)),
         _ => Type::Row(random_columns(random, size, depth - 1)),
     }
+}
+
+pub(crate) fn batch_of(columns: &[NamedType], rows: &[Vec<Value>]) -> RecordBatch {
+    let format = RowFormat::Compacted;
+    let decoder = RowDecoder::new(format, &Layout::of(columns, columns));
+    let mut batch = BatchBuilder::new(&arrow_schema(columns));
+    for row in rows {
+        decoder
+            .append(&write_row(format, columns, row), &mut batch)
+            .unwrap();
+    }
+    batch.finish(rows.len()).unwrap()
 }
 
 pub(crate) fn random_row(random: &mut StdRng, columns: &[NamedType]) -> Vec<Value> {

@@ -4,6 +4,7 @@ mod condition;
 mod equality;
 mod file_io;
 mod listing;
+mod plain;
 mod tasks;
 
 use std::sync::Arc;
@@ -55,6 +56,7 @@ pub(super) fn open<'a>(
     let rows = batch_rows(files.iter().map(|it| (it.file.size, it.file.rows)));
     let reader = FileByFile {
         condition: condition.and_then(|it| it.bind(schema.clone(), true).ok()),
+        request,
         tasks: Tasks::new(&request.files, schema, rows),
         field_ids,
         unread: files,
@@ -85,6 +87,7 @@ fn pruned(field: &Arc<NestedField>, wanted: &[NamedType]) -> Arc<NestedField> {
 }
 
 struct FileByFile<'a> {
+    request: &'a Request<'a>,
     tasks: Tasks,
     field_ids: Vec<i32>,
     condition: Option<BoundPredicate>,
@@ -112,9 +115,17 @@ impl FileByFile<'_> {
                     field_ids.push(*id);
                 }
             }
-            self.rows = self
-                .tasks
-                .read_data(file, field_ids, self.condition.clone())?;
+            let paged = match self.condition {
+                // The crate can skip row groups and pages.
+                Some(_) => None,
+                None => plain::open(self.request, &self.tasks, file, &field_ids).await?,
+            };
+            self.rows = match paged {
+                Some(paged) => paged.into_rows(),
+                None => self
+                    .tasks
+                    .read_data(file, field_ids, self.condition.clone())?,
+            };
         }
     }
 }

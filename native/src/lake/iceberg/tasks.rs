@@ -37,6 +37,7 @@ pub(super) fn admit(data: &IcebergFile) -> Result<()> {
 pub(super) struct Tasks {
     pub schema: Arc<Schema>,
     pub files: Files,
+    pub batch_rows: usize,
     /// Its clones share the position deletes that any of them has loaded.
     reader: ArrowReader,
 }
@@ -50,6 +51,7 @@ impl Tasks {
         Self {
             schema,
             files: files.clone(),
+            batch_rows,
             reader: builder.build(),
         }
     }

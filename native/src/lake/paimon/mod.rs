@@ -3,9 +3,11 @@
 mod condition;
 mod file_io;
 mod listing;
+mod plain;
 mod schemas;
 
 use std::collections::HashMap;
+use std::slice;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -17,6 +19,7 @@ use paimon::spec::{DataField, DataType, RowType};
 
 use self::condition::Conditions;
 pub(super) use self::listing::list;
+use self::plain::Plain;
 pub(super) use self::schemas::Schemas;
 use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};
@@ -42,29 +45,44 @@ pub(super) async fn open<'a>(
         .copy_with_options(options);
     let fields = table.schema().fields();
     let names: Vec<_> = fields.iter().map(DataField::name).collect();
-    let read_type = request
-        .positions_in(&names)?
-        .into_iter()
-        .map(|it| pruned(&fields[it], &request.table.columns));
+    let mut positions = request.positions_in(&names)?;
+    positions.sort_unstable();
+    let read_type: Vec<_> = (positions.into_iter())
+        .map(|it| pruned(&fields[it], &request.table.columns))
+        .collect();
+    let condition = request
+        .filter
+        .and_then(|it| it.implied(&Conditions::new(fields)));
+    // With a condition, the crate can skip row groups and pages.
+    let plain = Plain::new(request, &table, &read_type, rows).filter(|_| condition.is_none());
 
     let mut builder = table.new_read_builder();
-    builder.with_read_type(read_type.collect());
+    builder.with_read_type(read_type);
     // By default, eight row groups are in memory at once.
     builder.with_parquet_read_budget(Arc::new(ReadBudget::new(1, 1).map_err(Error::internal)?));
-    if let Some(condition) = request
-        .filter
-        .and_then(|it| it.implied(&Conditions::new(fields)))
-    {
+    if let Some(condition) = condition {
         builder.with_filter(condition);
     }
     let read = builder.new_read().map_err(Error::unsupported)?;
     // Given several splits, the crate would interleave their rows.
-    let streams = splits
-        .chunks(1)
-        .map(|split| read.to_arrow(split).map_err(Error::unsupported));
-    let streams = streams.collect::<Result<Vec<_>>>()?;
-    let rows = futures::stream::iter(streams).flatten();
-    Ok(rows.map_err(|error| request.files.explain(error)).boxed())
+    let by_the_crate = |split: &DataSplit| -> Result<LakeRows<'a>> {
+        let rows = read.to_arrow(slice::from_ref(split));
+        let rows = rows.map_err(Error::unsupported)?;
+        Ok(rows.map_err(|error| request.files.explain(error)).boxed())
+    };
+    let mut streams = Vec::new();
+    for split in &splits {
+        match plain.as_ref().filter(|it| it.needs_no_merge(split)) {
+            Some(plain) => {
+                for file in plain::file_by_file(split)? {
+                    let otherwise = by_the_crate(&file)?;
+                    streams.push(plain.clone().read(file, otherwise));
+                }
+            }
+            None => streams.push(by_the_crate(split)?),
+        }
+    }
+    Ok(futures::stream::iter(streams).flatten().boxed())
 }
 
 /// `field`, less the fields inside it that its namesake among `wanted` leaves out.

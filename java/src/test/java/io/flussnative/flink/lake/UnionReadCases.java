@@ -16,6 +16,7 @@ import io.flussnative.flink.testing.RandomData;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.Side;
+import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
 import java.io.IOException;
@@ -56,18 +57,18 @@ abstract class UnionReadCases extends LakeTest {
     abstract void rewrite(TestTable table, List<Row> rows) throws Exception;
 
     @Test
+    void everyTypeHasTheSameValueWhereTheCrateReadsIt() {
+        TestTable table = table("id BIGINT, " + everyType()).primaryKey("id").create();
+        List<Row> rows = new RandomData(SEED).rows(table.type(), 200);
+        IntStream.range(0, rows.size()).forEach(i -> rows.get(i).setField(0, (long) i));
+        tier(table, rows);
+
+        assertNativeBatch(table + " WHERE id >= 0", rows);
+    }
+
+    @Test
     void everyTypeHasTheSameValueInLakeAndLog() {
-        String flat = RandomData.columnsOf(scalars());
-        List<String> arrays = scalars().stream().map(it -> "ARRAY<" + it + ">").collect(toList());
-        TestTable table =
-                table(
-                                flat
-                                        + ", arrays ROW<"
-                                        + RandomData.columnsOf(arrays)
-                                        + ">, structs ARRAY<ROW<"
-                                        + flat
-                                        + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, ROW<b BYTES, t TIMESTAMP_LTZ(6)>>>>")
-                        .create();
+        TestTable table = table(everyType()).create();
         List<Row> rows = tier(table, new RandomData(SEED).rows(table.type(), 200));
         List<Row> twice = concat(rows, table.write(rows));
         selectAll(table).start(NATIVE).expectInOrder(twice).assertNative();
@@ -88,6 +89,17 @@ abstract class UnionReadCases extends LakeTest {
         sql("SELECT 1 FROM %s", table)
                 .startBoth()
                 .expect(Collections.nCopies(twice.size(), Row.of(1)));
+    }
+
+    private String everyType() {
+        String flat = RandomData.columnsOf(scalars());
+        List<String> arrays = scalars().stream().map(it -> "ARRAY<" + it + ">").collect(toList());
+        return flat
+                + ", arrays ROW<"
+                + RandomData.columnsOf(arrays)
+                + ">, structs ARRAY<ROW<"
+                + flat
+                + ">>, deep MAP<STRING NOT NULL, ARRAY<MAP<INT NOT NULL, ROW<b BYTES, t TIMESTAMP_LTZ(6)>>>>";
     }
 
     @Test
@@ -389,12 +401,48 @@ abstract class UnionReadCases extends LakeTest {
                 .contains(file.getFileName().toString());
     }
 
+    /** Every type is there, because any one could leave the file to the crate. */
+    @ParameterizedTest(name = "keyed {0}")
+    @ValueSource(booleans = {false, true})
+    void underBackPressureARowGroupLargerThanTheBudgetStaysWithinIt(boolean keyed)
+            throws IOException {
+        long budget = 8 << 20;
+        TableSpec spec =
+                table(
+                        "id BIGINT, noise BYTES, "
+                                + RandomData.columnsOf(scalars())
+                                + ", deep MAP<STRING NOT NULL, ARRAY<ROW<n INT, t TIMESTAMP_LTZ(6)>>>");
+        TestTable table = (keyed ? spec.primaryKey("id") : spec).create();
+        List<Row> rows = new RandomData(SEED).rows(table.type(), 10_000);
+        Random random = new Random(SEED);
+        for (int id = 0; id < rows.size(); id++) {
+            byte[] noise = new byte[2000];
+            random.nextBytes(noise);
+            rows.get(id).setField(0, (long) id);
+            rows.get(id).setField(1, noise);
+        }
+        tier(table, rows);
+        assertThat(Files.size(lake().files(table).get(0))).isGreaterThan(2 * budget);
+
+        Job job =
+                selectAll(table.with("scan.native.memory", budget + "b"))
+                        .throttled(true)
+                        .start(NATIVE);
+
+        assertThat(job.peakBytesHeldUntil(150)).isBetween(1L, budget);
+        job.fullSpeed();
+        job.expectInOrder(rows).assertNative();
+    }
+
     @Test
-    void underBackPressureMemoryStaysWithinTheBudgetAndOneRowGroup() throws IOException {
+    void aFilteredReadStaysWithinTheBudgetAndOneRowGroup() throws IOException {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         List<Row> rows = tier(table, Rows.wide(0, 20_000));
         long rowGroup = Files.size(lake().files(table).get(0));
-        Job job = selectAll(table.with("scan.native.memory", "2mb")).throttled(true).start(NATIVE);
+        Job job =
+                selectAll(table.with("scan.native.memory", "2mb") + " WHERE id >= 0")
+                        .throttled(true)
+                        .start(NATIVE);
         long peak = job.peakBytesHeldUntil(150);
 
         assertThat(peak).isBetween(1L, (2 << 20) + rowGroup);
