@@ -105,7 +105,16 @@ public final class FlussCluster implements FlussServers {
                 localSegments(database, table).get(0).getFileName().toString().replace(".log", ""));
     }
 
-    /** The log files of a table's bucket 0 on tablet server 0, from old to new. */
+    private static File firstBucketIn(File table) {
+        File[] partitions = table.listFiles((parent, name) -> name.matches(".+-p\\d+"));
+        return new File(
+                partitions != null && partitions.length == 1 ? partitions[0] : table, "log-0");
+    }
+
+    /**
+     * The log files of bucket 0 of a table or its only partition, on tablet server 0, from old to
+     * new.
+     */
     public List<Path> localSegments(String database, String table) {
         File[] folders =
                 dir.resolve("tablet-server-0/data")
@@ -115,7 +124,7 @@ public final class FlussCluster implements FlussServers {
         File[] segments =
                 folders == null || folders.length != 1
                         ? null
-                        : new File(folders[0], "log-0")
+                        : firstBucketIn(folders[0])
                                 .listFiles((parent, name) -> name.endsWith(".log"));
         if (segments == null) {
             throw new IllegalStateException("Tablet server 0 has no bucket 0 of " + table);

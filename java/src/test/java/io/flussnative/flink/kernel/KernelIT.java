@@ -1,6 +1,7 @@
 package io.flussnative.flink.kernel;
 
 import static io.flussnative.flink.testing.Rows.numbered;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.Warehouse;
@@ -14,7 +15,10 @@ import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 
@@ -142,5 +146,38 @@ class KernelIT extends IntegrationTest {
             assertThat(scan.with("--where", filter).failure("InvalidArgument"))
                     .contains("`" + filter.split(" ")[0] + "`");
         }
+    }
+
+    @Test
+    void planningOutlastsPartitionsThatAreDroppedMeanwhile() {
+        TestTable table = table(ID_AND_VALUE + ", p STRING").partitionedBy("p").create();
+        List<String> doomed = IntStream.range(0, 12).mapToObj(n -> "p" + n).collect(toList());
+        doomed.forEach(table::createPartition);
+        table.createPartition("kept");
+        List<Row> rows = table.write(numbered(0, 10, "kept"));
+
+        CompletableFuture<Void> drops =
+                CompletableFuture.runAsync(() -> doomed.forEach(table::dropPartition));
+        do {
+            assertThat(scan(table).plan().splits).hasSize(1);
+        } while (!drops.isDone());
+
+        drops.join();
+        scan(table).expect(rows);
+    }
+
+    /** In another order, each file would load all of its equality deletes again. */
+    @Test
+    void icebergsFilesArePlannedNewestFirst() {
+        Lake lake = Lake.onLocalFiles(Warehouse.Format.ICEBERG);
+        TestTable table = lake.table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = new ArrayList<>();
+        for (int round = 0; round < 4; round++) {
+            rows.addAll(0, table.write(numbered(round, round + 1)));
+            lake.tier(table);
+        }
+
+        assertThat(new FlussScan(lake.fluss.cluster().bootstrapServers(), table).rows())
+                .isEqualTo(rows);
     }
 }

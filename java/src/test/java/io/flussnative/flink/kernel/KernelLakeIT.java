@@ -178,6 +178,26 @@ class KernelLakeIT extends IntegrationTest {
     }
 
     @Test
+    void aPartitionThatIsMadeAgainHasNoneOfItsOldKeys() {
+        TestTable table =
+                lake.table(ID_AND_VALUE + ", p STRING")
+                        .primaryKey("id", "p")
+                        .partitionedBy("p")
+                        .create();
+        table.createPartition("again");
+        table.createPartition("kept");
+        table.write(concat(numbered(0, 20, "again"), numbered(0, 5, "kept")));
+        lake.tier(table);
+        table.dropPartition("again");
+        table.createPartition("again");
+        table.write(numbered(15, 25, "again"));
+
+        List<Row> rows = concat(numbered(15, 25, "again"), numbered(0, 5, "kept"));
+        scan(table).expect(rows);
+        selectAll(table).batch().start(NATIVE).awaitEnd().expect(rows).assertNative();
+    }
+
+    @Test
     void aLakeOnS3TakesItsKeysFromTheSettingsAndNoSplitHoldsThem() {
         Lake remote = Lake.onS3(format);
         TestTable table = remote.table(ID_AND_VALUE).primaryKey("id").create();

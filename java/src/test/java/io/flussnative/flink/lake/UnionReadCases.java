@@ -412,6 +412,8 @@ abstract class UnionReadCases extends LakeTest {
                         "id BIGINT, noise BYTES, "
                                 + RandomData.columnsOf(scalars())
                                 + ", deep MAP<STRING NOT NULL, ARRAY<ROW<n INT, t TIMESTAMP_LTZ(6)>>>");
+        // Tiering closes its file after this long, and all rows must be in one.
+        spec.option("table.datalake.freshness", "10s");
         TestTable table = (keyed ? spec.primaryKey("id") : spec).create();
         List<Row> rows = new RandomData(SEED).rows(table.type(), 10_000);
         Random random = new Random(SEED);
@@ -422,6 +424,7 @@ abstract class UnionReadCases extends LakeTest {
             rows.get(id).setField(1, noise);
         }
         tier(table, rows);
+        assertThat(lake().files(table)).hasSize(1);
         assertThat(Files.size(lake().files(table).get(0))).isGreaterThan(2 * budget);
 
         Job job =

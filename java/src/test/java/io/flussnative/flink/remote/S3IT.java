@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -193,5 +194,38 @@ class S3IT extends RemoteLogCases {
                         S3Server.ACCESS_KEY,
                         "client.fs.s3.secret-key",
                         secret));
+    }
+
+    @Test
+    void stocksFetcherIsFreeAgainWhenItsOnlyPartitionIsDropped() {
+        TestTable table =
+                table(ID_AND_VALUE + ", p STRING")
+                        .partitionedBy("p")
+                        .option("table.log.arrow.compression.type", "NONE")
+                        .option("table.log.tiered.local-segments", "1")
+                        .create();
+        table.createPartition("doomed");
+        table.writeInBatches(ROWS_PER_BATCH, numbered(0, 3 * ROWS, "doomed"));
+        awaitTieringOf(table, ROWS);
+        Job job =
+                selectAll(table.with("client.fs.s3.user.agent.prefix", "test"))
+                        .throttled(true)
+                        .start(NATIVE);
+        job.await("stock to have read ahead", () -> stocksFetcherWaitsIn("put"));
+
+        table.dropPartition("doomed");
+
+        job.await("stock to wait for another split", () -> stocksFetcherWaitsIn("take"));
+        assertThat(job.count("fallbackRows")).isLessThan(3 * ROWS);
+    }
+
+    private static boolean stocksFetcherWaitsIn(String method) {
+        return Thread.getAllStackTraces().entrySet().stream()
+                .filter(it -> it.getKey().getName().startsWith("Stock fetcher"))
+                .flatMap(it -> Stream.of(it.getValue()))
+                .anyMatch(
+                        it ->
+                                it.getClassName().endsWith("BlockingQueue")
+                                        && it.getMethodName().equals(method));
     }
 }
