@@ -8,10 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -65,7 +63,7 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         options.validate();
-        List<String> chosen = chosen();
+        List<String> chosen = Scenarios.matching(names.isEmpty() ? List.of(".*") : names);
         try (Bench bench = new Bench(options)) {
             if (serve) {
                 for (String name : chosen) {
@@ -81,18 +79,6 @@ public final class Benchmark implements Callable<Integer> {
             measure(bench, chosen);
         }
         return 0;
-    }
-
-    private List<String> chosen() {
-        Set<String> chosen = new LinkedHashSet<>();
-        for (String pattern : names.isEmpty() ? List.of(".*") : names) {
-            if (scenarios.keySet().stream().noneMatch(name -> name.matches(pattern))) {
-                throw new IllegalArgumentException(
-                        "No scenario " + pattern + "; the scenarios are " + scenarios.keySet());
-            }
-            scenarios.keySet().stream().filter(name -> name.matches(pattern)).forEach(chosen::add);
-        }
-        return List.copyOf(chosen);
     }
 
     private void measure(Bench bench, List<String> chosen) throws Exception {

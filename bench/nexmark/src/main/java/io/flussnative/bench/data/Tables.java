@@ -84,6 +84,12 @@ public final class Tables implements Closeable {
             sql.executeSql(createCatalog());
             sql.executeSql("CREATE DATABASE IF NOT EXISTS fluss." + Dataset.DATABASE);
         }
+        if (tieredRows(dataset) > 0) {
+            // Dropping a table leaves its part in the lake, which then refuses a new one.
+            throw new IllegalStateException(
+                    dataset.table()
+                            + " has other rows in the lake from an earlier run; use a new cluster");
+        }
         admin.dropTable(path(dataset), true).get();
         sql.executeSql(
                 String.format(

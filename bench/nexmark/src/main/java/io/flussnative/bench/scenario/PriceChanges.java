@@ -20,8 +20,7 @@ final class PriceChanges {
                         (tables.loggedRows(dataset) - dataset.size()) / 2 * 100.0 / dataset.size());
         if (done > percent) {
             throw new IllegalStateException(
-                    dataset.table()
-                            + " has a longer tail already; name the scenarios with short tails first");
+                    dataset.table() + " has a longer tail from an earlier run; use a new cluster");
         }
         if (done < percent) {
             Stream<RowData> due =

@@ -4,8 +4,11 @@ import io.flussnative.bench.data.Dataset.Home;
 import io.flussnative.bench.data.LakeBids.Layout;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Every scenario by name, in the order of a full run. */
 public final class Scenarios {
@@ -62,5 +65,22 @@ public final class Scenarios {
         all.put("iceberg-merge", new LakeMerge(Home.ICEBERG, Layout.UNCOMPACTED, 1));
         all.put("iceberg-log", new LakeLog(Home.ICEBERG));
         return Collections.unmodifiableMap(all);
+    }
+
+    /**
+     * The names that match a pattern, in the order of a full run. Some scenarios share a lake
+     * table, whose tail only grows, and is tiered along with any table that is loaded later.
+     */
+    public static List<String> matching(List<String> patterns) {
+        Set<String> names = all().keySet();
+        for (String pattern : patterns) {
+            if (names.stream().noneMatch(name -> name.matches(pattern))) {
+                throw new IllegalArgumentException(
+                        "No scenario " + pattern + "; the scenarios are " + names);
+            }
+        }
+        return names.stream()
+                .filter(name -> patterns.stream().anyMatch(name::matches))
+                .collect(Collectors.toList());
     }
 }
