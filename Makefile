@@ -1,26 +1,51 @@
-MVN := mvn -B -f java/pom.xml
-CARGO_FLAGS := --manifest-path native/Cargo.toml --release --locked --workspace
+SHELL := bash
+# A build is too short for the optimizing compiler to pay.
+export MAVEN_OPTS := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC $(MAVEN_OPTS)
+MVN := mvn -B --no-transfer-progress -f java/pom.xml
+PACKAGES := --workspace
+CARGO_FLAGS := --manifest-path native/Cargo.toml --release --locked $(PACKAGES)
 GENERATOR := --manifest-path bench/nexmark/generator/Cargo.toml
 ON_FIRST_JAR := verify --also-make --projects flink-1.20-fluss-0.9.1 -Dfailsafe.failIfNoSpecifiedTests=false
-SCRIPTS := .ci/run bench/nexmark/run java/cluster/install-* native/fuzz/instrument native/fuzz/run release/*
+BENCH_MODULES := --quiet -Dmaven.test.skip --also-make \
+	--projects flink-1.20-fluss-0.9.1,flink-1.20-fluss-1.0.0,../bench/nexmark
+SCRIPTS := .ci/* bench/nexmark/run java/cluster/install-* native/build-with-progress \
+	native/configure-openssl native/fuzz/instrument native/fuzz/run release/*
 MINUTES := 20
 FUZZ_SECONDS := 600
+TIMED = TIMEFORMAT='Time of $@: %0R s'; time
 
-.PHONY: build test test-containers soak fuzz valgrind demo bench bench-build lint format clean
+.PHONY: build library test test-all test-rust test-suites test-jars test-containers soak fuzz \
+	valgrind demo bench bench-build bench-classes lint format clean
 
-build:
+build: library
 	$(MVN) -DskipTests package
 
-# The Java tests mostly wait for servers, so two modules run at a time.
-test:
-	cargo test $(CARGO_FLAGS)
-	$(MVN) --threads 2 verify
+library:
+	@native/build-with-progress $(CARGO_FLAGS)
+
+# Fluss's suites mostly wait, so the compilers work beside them.
+test: library
+	$(MAKE) --jobs 2 test-suites test-rust $(BESIDE_SUITES)
+	$(MAKE) test-jars
+
+test-all:
+	$(MAKE) test MATRIX="'-Dmatrix.tags=every-flink | every-connector'"
+
+test-rust:
+	$(TIMED) cargo test $(CARGO_FLAGS) --config native/checked.toml
+
+test-suites:
+	$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dit.test='Native*IT' \
+		-Dfailsafe.failIfNoSpecifiedTests=false
+
+test-jars:
+	$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' $(MATRIX)
 
 test-containers:
 	$(MVN) $(ON_FIRST_JAR) --activate-profiles containers -Dit.test=EndToEndIT
 
 soak:
-	$(MVN) $(ON_FIRST_JAR) -Dit.test=Soak -Dsoak.minutes=$(MINUTES) -Dtest.reruns=0 -Dtest.deadline.seconds=0
+	$(MVN) $(ON_FIRST_JAR) -Dit.test=Soak -Dsoak.minutes=$(MINUTES) -Dtest.deadline.seconds=0
 
 fuzz:
 	native/fuzz/run $(FUZZ_SECONDS)
@@ -31,21 +56,28 @@ valgrind:
 		--config 'target."cfg(unix)".runner = "valgrind --error-exitcode=1 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"' \
 		-- export:: log::tests rows::tests
 
-demo: bench-build
+# The demo does not run the kernel.
+demo:
+	@$(MAKE) --no-print-directory bench-build PACKAGES=--package=fluss-flink-jni KERNEL=-Dkernel.skip
 	bench/nexmark/run demo
 
 # For example: make bench ARGS="q0 q2 --object-reuse"
 bench: bench-build
 	bench/nexmark/run $(ARGS)
 
+# Maven compiles while Cargo does, which ends on one core.
 bench-build:
-	@echo "Building. The first time, Cargo takes about twenty minutes on two cores."
-	$(MVN) --quiet -Dmaven.test.skip package --also-make --projects flink-1.20-fluss-0.9.1,flink-1.20-fluss-1.0.0,../bench/nexmark
+	@$(MAKE) --no-print-directory --jobs 2 library bench-classes
+	@echo "Packing the jars."
+	@$(MVN) $(BENCH_MODULES) $(KERNEL) package
+
+bench-classes:
+	@$(MVN) $(BENCH_MODULES) -Dcargo.skip package
 
 # javac's own lints run in every build.
 lint:
 	cargo fmt --manifest-path native/Cargo.toml --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets --all-features -- --deny warnings
+	$(TIMED) cargo clippy $(CARGO_FLAGS) --all-targets --all-features -- --deny warnings
 	cargo fmt $(GENERATOR) --check
 	cargo clippy $(GENERATOR) --release --locked -- --deny warnings
 	$(MVN) spotless:check

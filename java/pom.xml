@@ -39,8 +39,9 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- -Dcargo.skip packs what the last build left. -->
     <cargo.skip>false</cargo.skip>
+    <!-- -Dkernel.skip builds the jars' library without the fluss-scan command. -->
+    <kernel.skip>${cargo.skip}</kernel.skip>
     <test.deadline.seconds>3600</test.deadline.seconds>
-    <test.reruns>2</test.reruns>
     <!-- A subset of what Flink's own start scripts pass; the native reader needs none of them. -->
     <flink.jvm.options>
       --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -112,9 +113,6 @@
             <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
             <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xcheck:jni</argLine>
             <forkedProcessTimeoutInSeconds>${test.deadline.seconds}</forkedProcessTimeoutInSeconds>
-            <!-- Fluss's servers and writer have races of their own, such as a lost leader of a
-                 new table. A test that needs a second run is reported as flaky. -->
-            <rerunFailingTestsCount>${test.reruns}</rerunFailingTestsCount>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

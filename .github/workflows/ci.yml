@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test-containers]
+        command: [.ci/run test-all, make test-containers]
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
@@ -25,7 +25,7 @@ jobs:
           java-version: 17
           cache: maven
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      # SeaweedFS and actionlint are installed with it.
+      # SeaweedFS and the linters are installed with it.
       - uses: mamba-org/setup-micromamba@v2
       # One test mounts a noexec folder in a namespace of its own.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
@@ -36,4 +36,4 @@ jobs:
             ~/.cache/fluss-flink-native
           key: cargo-${{ runner.os }}-${{ strategy.job-index }}-${{ hashFiles('native/Cargo.lock') }}
           restore-keys: cargo-${{ runner.os }}-
-      - run: CARGO_TARGET_DIR="$HOME/.cache/fluss-flink-native/cargo-target" ${{ matrix.command }}
+      - run: .ci/prepare && ${{ matrix.command }}

@@ -135,7 +135,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <skip>${cargo.skip}</skip>
+              <skip>${kernel.skip}</skip>
               <executable>cargo</executable>
               <workingDirectory>${project.basedir}/../../native</workingDirectory>
               <commandlineArgs>build --quiet --release --locked --workspace --example scan_cost</commandlineArgs>

@@ -35,6 +35,16 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
       </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Each group gets a JVM of its own, and its clusters end with it. -->
+          <includes>**/groups/*.java</includes>
+          <forkCount>2</forkCount>
+          <reuseForks>false</reuseForks>
+          <runOrder>alphabetical</runOrder>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

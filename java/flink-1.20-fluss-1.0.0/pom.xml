@@ -24,7 +24,7 @@
     </stock.jars>
     <paimon.version>2.0.0</paimon.version>
     <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon-1.0.0.jar</fluss.lake.paimon>
-    <test.tags>every-jar | connector-1.0</test.tags>
+    <test.tags>every-connector | connector-1.0 | (${matrix.tags})</test.tags>
   </properties>
 
   <dependencies>

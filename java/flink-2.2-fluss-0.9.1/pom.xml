@@ -17,6 +17,7 @@
     <flink.version>2.2.0</flink.version>
     <fluss.adapter>fluss-0.9.1</fluss.adapter>
     <stock.jars>${org.apache.fluss:fluss-flink-2.2:jar}</stock.jars>
+    <test.tags>(every-flink | (${matrix.tags})) &amp; !connector-1.0</test.tags>
   </properties>
 
   <dependencies>

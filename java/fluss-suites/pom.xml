@@ -176,7 +176,6 @@
         <configuration>
           <!-- The suites mostly wait, so several JVMs at once end sooner. -->
           <forkCount>3</forkCount>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
     </plugins>

@@ -23,7 +23,9 @@
     <paimon.version>1.3.1</paimon.version>
     <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon.jar</fluss.lake.paimon>
     <iceberg.version>1.10.1</iceberg.version>
-    <test.tags>every-jar &amp; !connector-1.0</test.tags>
+    <!-- A child names in test.tags the tests that it runs. A test that is tagged for other jars
+         joins them under `make test-all`, which sets this property. -->
+    <matrix.tags>no-further-tests</matrix.tags>
   </properties>
 
   <dependencies>
@@ -122,6 +124,11 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -258,6 +265,8 @@
         <configuration>
           <groups>${test.tags}</groups>
           <systemPropertyVariables>
+            <!-- Names the log of each of the JVMs that run at once. -->
+            <test.jvm>0${surefire.forkNumber}</test.jvm>
             <!-- When a job's class loader unloads Netty's library, that breaks every other Netty. -->
             <org.apache.fluss.shaded.netty4.io.netty.transport.noNative>true</org.apache.fluss.shaded.netty4.io.netty.transport.noNative>
           </systemPropertyVariables>

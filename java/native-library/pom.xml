@@ -37,6 +37,7 @@
               <arguments>
                 <argument>${project.basedir}/../../native</argument>
                 <argument>${project.build.outputDirectory}</argument>
+                <argument>${kernel.skip}</argument>
                 <argument>${prebuilt.libraries}</argument>
               </arguments>
             </configuration>

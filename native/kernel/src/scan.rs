@@ -1,11 +1,11 @@
 //! The columns and rows to read.
 
-use fluss_reader::{Predicate, plan};
+use fluss_reader::Predicate;
 
 use crate::error::{Error, Result};
 use crate::split::Contents;
 use crate::table::in_table;
-use crate::{Filter, Plan, Split, Statistics, Table, standard};
+use crate::{Filter, Plan, Split, Statistics, Table, planning, standard};
 
 /// What to read of a table.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl<'a> Scan<'a> {
         let spec = table.spec(&self.columns, filter.as_ref())?;
         let schema = standard::schema(&spec.output_columns().map_err(Error::of)?);
         let client = spec.client.clone();
-        let planned = plan::plan(spec, self.lake_only, table.options.lease).await;
+        let planned = planning::plan(spec, self.lake_only, table.options.lease).await;
         let planned = planned.map_err(|error| in_table(error, &table.path))?;
         let statistics = Statistics::of(&planned);
         let splits = planned.splits.into_iter().map(|part| {

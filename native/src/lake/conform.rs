@@ -8,8 +8,8 @@ use arrow::array::{
 };
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{
-    DataType, Fields, Int64Type, SchemaRef, Time32MillisecondType, TimeUnit,
-    TimestampMillisecondType,
+    ArrowPrimitiveType, DataType, Fields, Int8Type, Int16Type, Int32Type, Int64Type, SchemaRef,
+    Time32MillisecondType, TimeUnit, TimestampMillisecondType,
 };
 use arrow::error::ArrowError;
 
@@ -39,8 +39,11 @@ fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
         (from, to) if from == to => array.clone(),
         (RunEndEncoded(_, values), _) => convert(&cast(array, values.data_type())?, to)?,
         (Utf8, Binary) => Arc::new(BinaryArray::from(array.as_string::<i32>().clone())),
-        (LargeUtf8 | Utf8View | LargeBinary | BinaryView | FixedSizeBinary(_), Binary)
-        | (Int32, Int8 | Int16) => cast(array, to)?,
+        (LargeUtf8 | Utf8View | LargeBinary | BinaryView | FixedSizeBinary(_), Binary) => {
+            cast(array, to)?
+        }
+        (Int32, Int8) => narrow::<Int8Type>(array)?,
+        (Int32, Int16) => narrow::<Int16Type>(array)?,
         (Time64(unit), Time32(_)) => {
             let (ticks, per_milli) = ticks(array, *unit)?;
             Arc::new(ticks.unary::<_, Time32MillisecondType>(|it| (it / per_milli) as i32))
@@ -97,6 +100,17 @@ fn convert_fields(row: &StructArray, fields: &Fields) -> Conformed {
         row.nulls().cloned(),
         row.len(),
     )?))
+}
+
+/// Iceberg stores small integers as INT. Arrow's `cast` would do, but is built unoptimized.
+fn narrow<T: ArrowPrimitiveType<Native: TryFrom<i32>>>(array: &ArrayRef) -> Conformed {
+    let narrowed = array
+        .as_primitive::<Int32Type>()
+        .try_unary::<_, T, _>(|it| {
+            T::Native::try_from(it)
+                .map_err(|_| ArrowError::CastError(format!("{it} does not fit {}", T::DATA_TYPE)))
+        })?;
+    Ok(Arc::new(narrowed))
 }
 
 /// The values, and how many of them make a millisecond. Seconds become milliseconds.

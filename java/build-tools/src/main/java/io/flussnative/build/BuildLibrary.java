@@ -20,14 +20,15 @@ public final class BuildLibrary {
     private BuildLibrary() {}
 
     /**
-     * Takes the Cargo workspace, the resource folder to fill, and for a release a folder that has a
-     * built library for each platform.
+     * Takes the Cargo workspace, the resource folder to fill, whether to leave out the kernel, and
+     * for a release a folder that has a built library for each platform.
      */
     public static void main(String[] args) throws Exception {
         Path workspace = Path.of(args[0]);
         Path resources = Path.of(args[1]);
         Path libraries = resources.resolve("io/flussnative/lib");
-        boolean isRelease = args.length > 2 && args[2] != null && !args[2].isEmpty();
+        String packages = Boolean.parseBoolean(args[2]) ? "--package " + LIBRARY_CRATE : "--workspace";
+        boolean isRelease = args.length > 3 && args[3] != null && !args[3].isEmpty();
 
         String host = run(workspace, "rustc --print host-tuple").trim();
         String metadataCommand =
@@ -40,10 +41,10 @@ public final class BuildLibrary {
                 new CrateNotices(metadata).of(LIBRARY_CRATE).getBytes(StandardCharsets.UTF_8));
 
         if (isRelease) {
-            packAll(Path.of(args[2]), libraries);
+            packAll(Path.of(args[3]), libraries);
             return;
         }
-        run(workspace, "cargo build --release --locked --workspace");
+        run(workspace, "cargo build --release --locked " + packages);
         Path built = Path.of(metadata.get("target_directory").getAsString(), "release");
         pack(
                 built.resolve(System.mapLibraryName("fluss_flink_native")),

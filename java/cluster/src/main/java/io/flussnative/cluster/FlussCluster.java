@@ -182,8 +182,11 @@ public final class FlussCluster implements FlussServers {
     private void startAll() {
         zooKeeper.start();
         zooKeeper.awaitReady(() -> Loopback.accepts(zooKeeperPort));
-        servers().forEach(server -> server.process.start());
-        servers().forEach(FlussCluster::awaitListening);
+        // The coordinator can miss for good a tablet server that registers while it starts.
+        coordinator.process.start();
+        awaitListing(coordinator, 0);
+        tabletServers.forEach(server -> server.process.start());
+        tabletServers.forEach(FlussCluster::awaitListening);
         awaitAgreement();
     }
 

@@ -61,9 +61,7 @@ class DeploymentIT extends DistributionTest {
                         "END");
 
         assertThat(client).contains("Job ID", "Reading " + keyed.path() + " natively");
-        for (String sink : List.of("lake", "s3", "stock")) {
-            expectPrinted(flink, sink, rows);
-        }
+        expectPrinted(flink, rows, "lake", "s3", "stock");
         for (int id = 0; id < FlinkCluster.TASK_MANAGERS; id++) {
             assertThat(flink.output(id)).contains("Reading " + tiered.path() + " natively");
         }
@@ -86,8 +84,7 @@ class DeploymentIT extends DistributionTest {
                         "INSERT INTO added SELECT * FROM c.fluss."
                                 + table.with("scan.native.mode", "require"));
         assertThat(client).contains("Job ID");
-        expectPrinted(flink, "added", rows);
-        flink.cancelJobs();
+        expectPrinted(flink, rows, "added");
 
         runInTurn(flink, 1, table, rows);
         assertThat(flink.footprint(0).libraries).isEqualTo(1);
@@ -128,7 +125,7 @@ class DeploymentIT extends DistributionTest {
                                 + table.with("scan.native.mode", "require"));
 
         assertThat(client).contains("Job ID");
-        expectPrinted(flink, "merged", numbered(0, 110));
+        expectPrinted(flink, numbered(0, 110), "merged");
     }
 
     @Test

@@ -39,14 +39,20 @@ abstract class DistributionTest extends IntegrationTest {
                 name, ID_AND_VALUE);
     }
 
-    static void expectPrinted(FlinkCluster flink, String name, List<Row> rows) {
-        Wait.until(
-                () -> "the rows of " + name + ":\n" + exceptionsIn(flink.outputOfJobManager()),
-                () -> {
-                    LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
-                    return printed(flink.outputOfTaskManagers(), name).size() >= rows.size();
-                });
-        assertPrinted(flink.outputOfTaskManagers(), name, rows);
+    /** Waits until each sink has printed the rows, and compares them once all jobs have ended. */
+    static void expectPrinted(FlinkCluster flink, List<Row> rows, String... sinks) {
+        for (String sink : sinks) {
+            Wait.until(
+                    () -> "the rows of " + sink + ":\n" + exceptionsIn(flink.outputOfJobManager()),
+                    () -> {
+                        LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+                        return printed(flink.outputOfTaskManagers(), sink).size() >= rows.size();
+                    });
+        }
+        flink.cancelJobs();
+        for (String sink : sinks) {
+            assertPrinted(flink.outputOfTaskManagers(), sink, rows);
+        }
     }
 
     static void assertPrinted(String output, String name, List<Row> rows) {

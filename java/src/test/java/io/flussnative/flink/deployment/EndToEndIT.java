@@ -38,8 +38,7 @@ class EndToEndIT extends DistributionTest {
                         "INSERT INTO orders SELECT * FROM fluss.fluss.orders");
 
         assertThat(client).doesNotContain("[ERROR]");
-        expectPrinted(flink, "events", numbered(0, 3));
-        expectPrinted(flink, "orders", numbered(0, 3));
+        expectPrinted(flink, numbered(0, 3), "events", "orders");
         assertThat(flink.outputOfTaskManagers())
                 .contains("Reading fluss.events natively", "Reading fluss.orders natively");
     }

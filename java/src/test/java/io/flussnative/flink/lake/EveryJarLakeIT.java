@@ -33,7 +33,7 @@ class EveryJarLakeIT extends LakeTest {
         List<Row> rows = numbered(10, 3006);
         for (TestTable table : List.of(log, keyed)) {
             table.write(numbered(3000, 3010));
-            selectAll(table + filter).startBoth().expect(rows).cancel();
+            selectAll(table + filter).startBoth().expect(rows).end();
             selectAll(table + filter).batch().startBoth().awaitEnd().expect(rows);
         }
         Job first = selectAll(keyed + filter).throttled(true).start(NATIVE);

@@ -153,7 +153,7 @@ class PaimonIT extends UnionReadCases {
                         .create();
         tier(table, numbered(0, 5000));
         // Until a compaction no lake snapshot is readable, and all comes from the log.
-        selectAll(table).startBoth().expect(numbered(0, 5000)).cancel();
+        selectAll(table).startBoth().expect(numbered(0, 5000)).end();
         compact(table, false);
         List<Row> changed = List.of(Row.of(10L, "new"), Row.of(11L, "new"));
         tier(table, concat(deletes(numbered(0, 10)), changed));

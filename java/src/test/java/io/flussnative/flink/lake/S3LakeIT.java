@@ -34,7 +34,7 @@ class S3LakeIT extends LakeTest {
         tier(table, deletes(numbered(0, 100)));
         table.write(numbered(20_000, 20_100));
         List<Row> rows = numbered(100, 20_100);
-        selectAll(table).startBoth().expect(rows).cancel();
+        selectAll(table).startBoth().expect(rows).end();
 
         TcpProxy proxy = Lake.store().proxy();
         Cleanup.afterTest(proxy::heal);

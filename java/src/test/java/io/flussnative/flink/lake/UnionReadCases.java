@@ -143,7 +143,7 @@ abstract class UnionReadCases extends LakeTest {
                         .startBoth()
                         .expect(Rows.project(history.stream, flat));
         expectStocksOrder(stream);
-        stream.cancel();
+        stream.end();
 
         List<Row> state = history.state();
         assertNativeBatch(table, state);
@@ -208,7 +208,7 @@ abstract class UnionReadCases extends LakeTest {
                     "the same count for " + filter,
                     () -> parity.ours.sourceRows() == parity.stock.sourceRows());
             assertThat(parity.ours.sourceRows()).as(filter).isLessThan(400);
-            parity.cancel();
+            parity.end();
         }
     }
 
@@ -284,6 +284,7 @@ abstract class UnionReadCases extends LakeTest {
         }
         assertThat(rest).hasSizeGreaterThan(10);
         Parity last = selectAll(query).from(savepoint).startBoth().expect(rest);
+        last.stock.end();
         selectAll(query)
                 .from(last.ours.stopWithSavepoint())
                 .startBoth()

@@ -5,7 +5,7 @@ import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeReadException;
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
@@ -64,7 +64,7 @@ class SecurityIT extends IntegrationTest {
     }
 
     @Test
-    @EveryJar
+    @EveryConnector
     void userAndPassword() {
         as("root").startBoth().expect(rows);
     }

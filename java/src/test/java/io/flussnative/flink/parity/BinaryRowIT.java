@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.row.RowForm;
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryFlink;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
@@ -48,7 +48,7 @@ class BinaryRowIT extends IntegrationTest {
     }
 
     @Test
-    @EveryJar
+    @EveryFlink
     void changesCarryTheirKindInTheHeader() {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         table.write(Row.of(1L, "first"), Row.of(1L, null), Row.ofKind(RowKind.DELETE, 1L, null));

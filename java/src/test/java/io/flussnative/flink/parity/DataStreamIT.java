@@ -136,13 +136,14 @@ class DataStreamIT extends IntegrationTest {
     void aDeserializerMayReturnNull() {
         TestTable table = table(ID_AND_VALUE).create();
         table.write(numbered(0, 10));
-        Job job = Query.stream(table.source(new EvenOnly())).restarting().start(NATIVE);
+        Job job = Query.stream(table.source(new EvenOnly())).restarting(1).start(NATIVE);
         job.awaitRows(5);
         job.checkpoint();
 
         job.failAtNextRow(() -> table.write(numbered(10, 20)));
 
-        assertThat(Rows.project(job.awaitRows(10), 0, 1))
+        job.awaitRows(10);
+        assertThat(Rows.project(job.end().rows(), 0, 1))
                 .isEqualTo(numbered(LongStream.range(0, 10).map(id -> 2 * id)));
         job.assertNative();
     }

@@ -60,7 +60,8 @@ class FetchIT extends IntegrationTest {
 
         Job job = selectAll(table.with("scan.native.memory", "1mb")).start(NATIVE);
 
-        assertThat(job.awaitRows(3).equals(rows)).as("the same rows").isTrue();
+        job.awaitRows(3);
+        assertThat(job.end().rows().equals(rows)).as("the same rows").isTrue();
         job.assertNative();
     }
 

@@ -3,7 +3,7 @@ package io.flussnative.flink.parity;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
@@ -16,7 +16,7 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 
-@EveryJar
+@EveryConnector
 class PartitionsIT extends IntegrationTest {
     @Test
     void newPartitionsAreDiscovered() {

@@ -6,7 +6,7 @@ import static io.flussnative.flink.testing.Side.NATIVE;
 import static io.flussnative.flink.testing.Side.STOCK;
 import static java.util.stream.Collectors.joining;
 
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.Rows;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@EveryJar
+@EveryConnector
 class SchemaChangeIT extends IntegrationTest {
     @ParameterizedTest(name = "{0}")
     @ValueSource(strings = {"ARROW", "INDEXED", "COMPACTED"})
@@ -59,7 +59,7 @@ class SchemaChangeIT extends IntegrationTest {
     void aColumnAddedDuringTheJobIsLeftOut(String format) {
         TestTable table = table(ID_AND_VALUE).option("table.log.format", format).create();
         table.write(numbered(0, 10));
-        Parity whole = selectAll(table).restarting().startBoth().expect(numbered(0, 10));
+        Parity whole = selectAll(table).restarting(1).startBoth().expect(numbered(0, 10));
         Parity projected = sql("SELECT v FROM %s", table).startBoth();
         projected.expect(Rows.project(numbered(0, 10), 1));
 
@@ -71,6 +71,7 @@ class SchemaChangeIT extends IntegrationTest {
         // The new reader finds a table that is wider than its query.
         whole.ours.failAtNextRow(() -> table.write(numbered(20, 30, 2)));
         whole.expectInOrder(numbered(0, 30));
+        projected.expectInOrder(Rows.project(numbered(0, 30), 1));
     }
 
     @Test

@@ -61,7 +61,7 @@ class TypesIT extends IntegrationTest {
 
         Parity parity = selectAll(table).objectReuse(reuse).startBoth().expectInOrder(rows);
 
-        parity.cancel();
+        parity.end();
         Wait.until("the release of all batches", () -> Diagnostics.liveBatches() == 0);
         assertThat(parity.ours.rows()).isEqualTo(rows);
     }
@@ -95,7 +95,7 @@ class TypesIT extends IntegrationTest {
         Job job = selectAll(table).objectReuse(true).start(NATIVE).expect(rows);
 
         job.assertNative();
-        job.cancel();
+        job.end();
         Wait.until("the release of all batches", () -> Diagnostics.liveBatches() == 0);
         assertThat(job.rows()).isEqualTo(rows);
     }

@@ -3,7 +3,7 @@ package io.flussnative.flink.parity;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryFlink;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
@@ -19,7 +19,7 @@ import org.apache.fluss.flink.source.deserializer.RowDataDeserializationSchema;
 import org.junit.jupiter.api.Test;
 
 /** Stock cannot pause a split, so only our side runs. */
-@EveryJar
+@EveryFlink
 class WatermarkAlignmentIT extends IntegrationTest {
     private static final long FAR_AHEAD = 1_000_000;
     private static final int HELD_BACK = 10;

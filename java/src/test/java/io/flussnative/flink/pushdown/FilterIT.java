@@ -1,11 +1,13 @@
 package io.flussnative.flink.pushdown;
 
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@EveryJar
 class FilterIT extends IntegrationTest {
     private static final String OPTION = "scan.native.filter-push-down";
     private static final long SEED = Long.getLong("fluss.test.seed", 0);
@@ -65,6 +68,7 @@ class FilterIT extends IntegrationTest {
                                             .count()
                                     == FILTERS);
         }
+        parity.end();
         for (int i = 0; i < FILTERS; i++) {
             Rows.assertSameRows(
                     "Seed " + SEED + ": " + filters.get(i),
@@ -136,13 +140,15 @@ class FilterIT extends IntegrationTest {
             table.write(Row.of(1L, value), Row.of(2L, "out"));
         }
         table.write(Row.ofKind(RowKind.DELETE, 1L, null));
+        // Flink 2 filters while it completes such a changelog, so that a row leaves and enters.
+        boolean leaves = image.equals("WAL") && !EnvironmentInformation.getVersion().startsWith("1.");
         selectAll(table.log() + " WHERE v LIKE 'in%'")
                 .startBoth()
                 .expectInOrder(
                         List.of(
                                 Row.of(1L, "in"),
-                                Row.ofKind(RowKind.UPDATE_BEFORE, 1L, "in"),
-                                Row.ofKind(RowKind.UPDATE_AFTER, 1L, "in again"),
+                                Row.ofKind(leaves ? RowKind.DELETE : RowKind.UPDATE_BEFORE, 1L, "in"),
+                                Row.ofKind(leaves ? RowKind.INSERT : RowKind.UPDATE_AFTER, 1L, "in again"),
                                 Row.ofKind(RowKind.UPDATE_BEFORE, 1L, "in again"),
                                 Row.ofKind(RowKind.UPDATE_AFTER, 1L, "in still"),
                                 Row.ofKind(RowKind.DELETE, 1L, "in still")));

@@ -4,6 +4,7 @@ import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
@@ -25,7 +26,7 @@ class FailoverIT extends IntegrationTest {
                 selectAll(table)
                         .parallelism(parallelism)
                         .objectReuse(reuse)
-                        .restarting()
+                        .restarting(3)
                         .throttled(true)
                         .start(NATIVE);
 
@@ -41,7 +42,7 @@ class FailoverIT extends IntegrationTest {
     }
 
     @Test
-    @EveryJar
+    @EveryConnector
     void theReadFollowsALeaderThatMoves() {
         TestTable table = table(ID_AND_VALUE).buckets(4).replicated().create();
         Job job = selectAll(table).start(NATIVE).expect(table.write(numbered(0, 100)));
@@ -77,7 +78,7 @@ class FailoverIT extends IntegrationTest {
         table.write(numbered(50, 100, 1));
         List<Row> rows = concat(numbered(0, 50, (Object) null), numbered(50, 100, 1));
         // The enumerator needs the coordinator only to start. The reader will need two schemas.
-        Job job = selectAll(table).restarting().throttled(true).start(NATIVE);
+        Job job = selectAll(table).restarting(1).throttled(true).start(NATIVE);
         job.awaitRows(1);
         job.checkpoint();
         job.fullSpeed();

@@ -5,7 +5,7 @@ import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeReadException;
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** When what a job reads is gone, it fails and says so. It never idles. */
 class LostDataIT extends IntegrationTest {
     @Test
-    @EveryJar
+    @EveryConnector
     void aDroppedTable() {
         TestTable table = table(ID_AND_VALUE).buckets(2).create();
         Job job = selectAll(table).start(NATIVE).expect(table.write(numbered(0, 10)));
@@ -33,7 +33,8 @@ class LostDataIT extends IntegrationTest {
     void aDroppedPartitionedTable() {
         TestTable table = table(ID_AND_VALUE + ", p STRING").partitionedBy("p").create();
         table.createPartition("a");
-        Job job = selectAll(table).start(NATIVE).expect(table.write(numbered(0, 10, "a")));
+        // The partitions go first, and an enumerator that looks just then takes their splits away.
+        Job job = selectAll(table.with("scan.partition.discovery.interval", "1h")).start(NATIVE).expect(table.write(numbered(0, 10, "a")));
 
         table.drop();
 
@@ -63,7 +64,7 @@ class LostDataIT extends IntegrationTest {
     }
 
     @Test
-    @EveryJar
+    @EveryConnector
     void anOffsetPastTheEnd() {
         TestTable table = table(ID_AND_VALUE).create();
         table.write(numbered(0, 10));

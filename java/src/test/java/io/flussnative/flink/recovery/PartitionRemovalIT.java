@@ -5,7 +5,7 @@ import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
@@ -19,7 +19,7 @@ import org.apache.flink.types.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-@EveryJar
+@EveryConnector
 class PartitionRemovalIT extends IntegrationTest {
     private static final String DOOMED = "doomed-partition";
     private static final String KEPT = "kept-partition";
@@ -105,7 +105,7 @@ class PartitionRemovalIT extends IntegrationTest {
         awaitRemoval(job, DOOMED);
         List<Row> last = table.write(numbered(10, 20, KEPT));
         job.await("the other partition", () -> job.rows().containsAll(last));
-        assertThat(Rows.minus(job.rows(), concat(concat(rows, backlog), last))).isEmpty();
+        assertThat(Rows.minus(job.end().rows(), concat(concat(rows, backlog), last))).isEmpty();
         job.assertNative();
     }
 
@@ -118,7 +118,7 @@ class PartitionRemovalIT extends IntegrationTest {
                         .buckets(2)
                         .create();
         keyed.createPartition(DOOMED);
-        keyed.write(numbered(0, 20_000, DOOMED));
+        List<Row> doomed = keyed.write(numbered(0, 20_000, DOOMED));
         keyed.awaitSnapshot(DOOMED);
         Job job = selectAll(keyed).throttled(true).start(NATIVE);
         job.awaitRows(1);
@@ -130,6 +130,7 @@ class PartitionRemovalIT extends IntegrationTest {
 
         job.await("the other partition", () -> job.rows().containsAll(later));
         awaitRemoval(job, DOOMED);
+        assertThat(Rows.minus(job.end().rows(), concat(doomed, later))).isEmpty();
     }
 
     @Test
@@ -140,7 +141,7 @@ class PartitionRemovalIT extends IntegrationTest {
                         .partitionedBy("p")
                         .create();
         keyed.createPartition(DOOMED);
-        keyed.write(numbered(0, 5000, DOOMED));
+        List<Row> doomed = keyed.write(numbered(0, 5000, DOOMED));
         keyed.awaitSnapshot(DOOMED);
         Job before = selectAll(keyed).throttled(true).start(NATIVE);
         before.awaitRows(1);
@@ -151,6 +152,8 @@ class PartitionRemovalIT extends IntegrationTest {
         List<Row> later = keyed.write(numbered(0, 10, KEPT));
         after.await("the other partition", () -> after.rows().containsAll(later));
         awaitRemoval(after, DOOMED);
+        List<Row> both = concat(before.rows(), after.end().rows());
+        assertThat(Rows.minus(both, concat(doomed, later))).isEmpty();
     }
 
     private void fill(String partition) {

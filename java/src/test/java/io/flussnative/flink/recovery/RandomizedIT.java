@@ -65,7 +65,7 @@ class RandomizedIT extends IntegrationTest {
         for (int i = 0; i <= Step.DROP_PARTITION.times; i++) {
             take(Step.ADD_PARTITION);
         }
-        job = selectAll(table).parallelism(2).restarting().start(NATIVE);
+        job = selectAll(table).parallelism(2).restarting(Step.FAIL_TASK.times).start(NATIVE);
         List<Step> steps = new ArrayList<>();
         for (Step step : Step.values()) {
             steps.addAll(Collections.nCopies(step.times, step));

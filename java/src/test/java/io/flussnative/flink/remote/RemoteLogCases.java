@@ -95,7 +95,7 @@ abstract class RemoteLogCases extends IntegrationTest {
 
     @Test
     void aTaskFailureInMidSegment() {
-        Job job = selectAll(tiered(spec())).restarting().throttled(true).start(NATIVE);
+        Job job = selectAll(tiered(spec())).restarting(1).throttled(true).start(NATIVE);
         job.awaitRows(30);
         job.checkpoint();
         job.failAtNextRow(() -> {});

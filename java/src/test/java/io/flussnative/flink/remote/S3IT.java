@@ -134,7 +134,7 @@ class S3IT extends RemoteLogCases {
         String setting = "s3.user.agent.prefix";
         Query query =
                 selectAll(table.with("scan.native.memory", "1mb", "client.fs." + setting, "test"));
-        Job job = query.restarting().start(NATIVE).expect(rows);
+        Job job = query.restarting(1).start(NATIVE).expect(rows);
         job.hold();
         rows.addAll(outrunASmallBudget(table));
         job.fullSpeed();
@@ -149,10 +149,7 @@ class S3IT extends RemoteLogCases {
         job.failAtNextRow(() -> rows.addAll(table.write(numbered(10, 20))));
         job.expectInOrder(rows);
 
-        Job required =
-                query.set("scan.native.mode", "require")
-                        .set("restart-strategy.type", "none")
-                        .start(NATIVE);
+        Job required = query.set("scan.native.mode", "require").restarting(0).start(NATIVE);
         assertThat(required.awaitFailure(NativeReadRequiredException.class))
                 .hasMessageContaining(setting);
     }

@@ -8,7 +8,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.Directories;
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Parity;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streaming reads of a primary-key table that start from its KV snapshot. */
-@EveryJar
+@EveryConnector
 public class BootstrapIT extends IntegrationTest {
     private static final LocalDateTime NOON = LocalDateTime.parse("2024-01-01T12:00:00");
 
@@ -170,7 +170,7 @@ public class BootstrapIT extends IntegrationTest {
                                         .setStartingOffsets(OffsetsInitializer.full()))
                         : selectAll(table);
         Job stock = query.start(STOCK).expect(rows);
-        Job job = query.restarting().throttled(true).start(NATIVE);
+        Job job = query.restarting(3).throttled(true).start(NATIVE);
         for (int failure = 0; failure < 3; failure++) {
             job.awaitRows(job.rows().size() + 10);
             job.checkpoint();
@@ -220,6 +220,7 @@ public class BootstrapIT extends IntegrationTest {
                     takeAnother.run();
                     return !Files.exists(leased);
                 });
+        job.expect(rows);
     }
 
     private static List<Row> at(LocalDateTime time, LongStream ids) {

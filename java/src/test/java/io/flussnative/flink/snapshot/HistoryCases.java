@@ -36,7 +36,7 @@ abstract class HistoryCases extends IntegrationTest {
             Parity parity = selectAll(history.table).startBoth();
             history.check(
                     SEED, () -> parity.expect(history.stream).expectInOrder(parity.stock.rows()));
-            parity.cancel();
+            parity.end();
         }
     }
 

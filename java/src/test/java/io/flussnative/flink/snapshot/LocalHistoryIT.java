@@ -1,9 +1,9 @@
 package io.flussnative.flink.snapshot;
 
-import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.Fluss;
 
-@EveryJar
+@EveryConnector
 class LocalHistoryIT extends HistoryCases {
     @Override
     protected Fluss fluss() {

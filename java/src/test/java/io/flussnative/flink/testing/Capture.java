@@ -41,6 +41,7 @@ final class Capture {
     final String id = UUID.randomUUID().toString();
     final AtomicBoolean failAtNextRow = new AtomicBoolean();
     final AtomicInteger starts = new AtomicInteger();
+    private final AtomicInteger openRecorders = new AtomicInteger();
     volatile boolean throttled;
     volatile boolean held;
 
@@ -69,6 +70,10 @@ final class Capture {
         RowType type = ((InternalTypeInfo<RowData>) stream.getType()).toRowType();
         BY_ID.get(id).type = type;
         return stream.process(new Recorder(id, type), Types.INT).sinkTo(new DiscardingSink<>());
+    }
+
+    boolean isClosed() {
+        return openRecorders.get() == 0;
     }
 
     synchronized int size() {
@@ -112,6 +117,7 @@ final class Capture {
         public void initializeState(FunctionInitializationContext context) throws Exception {
             int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
             capture = BY_ID.get(id);
+            capture.openRecorders.incrementAndGet();
             arrivals = capture.of(subtask);
             owner = id + "/" + subtask + "/";
             counts =
@@ -128,6 +134,13 @@ final class Capture {
                 arrivals.subList(kept, arrivals.size()).clear();
             }
             capture.starts.incrementAndGet();
+        }
+
+        @Override
+        public void close() {
+            if (capture != null) {
+                capture.openRecorders.decrementAndGet();
+            }
         }
 
         @Override

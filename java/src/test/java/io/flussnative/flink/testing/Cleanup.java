@@ -1,7 +1,12 @@
 package io.flussnative.flink.testing;
 
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import org.junit.jupiter.api.function.Executable;
 
 /** What the running test has opened. */
 public final class Cleanup {
@@ -13,10 +18,11 @@ public final class Cleanup {
         STEPS.push(step);
     }
 
+    /** Runs every step, the last first, even if some fail. */
     static void run() {
-        while (!STEPS.isEmpty()) {
-            STEPS.pop().run();
-        }
+        List<Executable> steps = STEPS.stream().<Executable>map(it -> it::run).collect(toList());
+        STEPS.clear();
+        assertAll(steps);
     }
 
     /** Closing a Fluss connection waits out Netty's quiet period, which no test needs to see. */

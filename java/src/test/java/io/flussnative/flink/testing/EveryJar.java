@@ -6,8 +6,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.junit.jupiter.api.Tag;
 
-/** Runs a test on every jar. Other tests run on the first jar only, to keep the build short. */
-@Tag("every-jar")
+/** The test depends on the versions of both Flink and Fluss's connector. */
+@Tag("every-flink")
+@Tag("every-connector")
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})
 public @interface EveryJar {}

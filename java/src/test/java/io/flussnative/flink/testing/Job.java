@@ -2,6 +2,7 @@ package io.flussnative.flink.testing;
 
 import static io.flussnative.flink.testing.Rows.assertSameRows;
 import static java.util.stream.Collectors.toList;
+import static org.apache.flink.runtime.clusterframework.ApplicationStatus.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.bridge.Diagnostics;
@@ -22,7 +23,12 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.ExceptionUtils;
 
-/** A running job: its rows, metrics and checkpoints. It is cancelled when the test ends. */
+/**
+ * A running job: its rows, metrics and checkpoints.
+ *
+ * <p>A stream that has given the right rows could still give one too many. So every job is {@link
+ * #end ended}, at the latest when its test is over, and is then held to its last expectation again.
+ */
 public final class Job {
     private static final String SCANNER = "fluss.client_scanner.client_id.database.table.";
     public static final String BYTES_PER_REQUEST = SCANNER + "bytesPerRequest";
@@ -33,14 +39,21 @@ public final class Job {
     private final Map<Metric, String> metricNames;
     private final CompletableFuture<JobResult> result;
 
-    Job(Side side, JobGraph graph, Capture capture) {
+    private final int plannedRestarts;
+    private int provokedRestarts;
+    private boolean isMeantToFail;
+    private boolean isEnded;
+    private Runnable lastExpectation = () -> {};
+
+    Job(Side side, JobGraph graph, Capture capture, int plannedRestarts) {
+        this.plannedRestarts = plannedRestarts;
         this.side = side;
         this.id = graph.getJobID();
         this.capture = capture;
         metricNames = MetricStore.watch(id);
         Wait.get(Flink.CLUSTER.submitJob(graph));
         result = Flink.CLUSTER.requestJobResult(id);
-        Cleanup.afterTest(this::cancel);
+        Cleanup.afterTest(this::end);
     }
 
     /** In order of arrival, one subtask after another. */
@@ -94,13 +107,21 @@ public final class Job {
 
     /** Waits for exactly these rows, in any order, counted from the job's start. */
     public Job expect(List<Row> expected) {
-        assertSameRows(side + " rows", awaitRows(expected.size()), expected);
-        return this;
+        List<Row> wanted = List.copyOf(expected);
+        awaitRows(wanted.size());
+        return holdTo(() -> assertSameRows(side + " rows", rows(), wanted));
     }
 
     public Job expectInOrder(List<Row> expected) {
-        expect(expected);
-        Rows.assertSameOrder(side + " rows", rows(), expected);
+        List<Row> wanted = List.copyOf(expected);
+        expect(wanted);
+        return holdTo(() -> Rows.assertSameOrder(side + " rows", rows(), wanted));
+    }
+
+    private Job holdTo(Runnable expectation) {
+        lastExpectation = () -> {};
+        expectation.run();
+        lastExpectation = expectation;
         return this;
     }
 
@@ -152,6 +173,7 @@ public final class Job {
 
     /** Waits for the job to fail, and returns the cause of that class. */
     public <T extends Throwable> T awaitFailure(Class<T> kind) {
+        isMeantToFail = true;
         assertThat(Wait.get(result).isSuccess()).as("success").isFalse();
         return ExceptionUtils.findThrowable(failure(), kind)
                 .orElseThrow(() -> new AssertionError("No " + kind.getSimpleName(), failure()));
@@ -178,6 +200,7 @@ public final class Job {
         capture.failAtNextRow.set(true);
         supplyRow.run();
         await("a restart", () -> !capture.failAtNextRow.get() && capture.starts.get() > starts);
+        provokedRestarts++;
     }
 
     /** Tries until all tasks are running and a checkpoint completes. */
@@ -202,6 +225,34 @@ public final class Job {
                 target ->
                         Flink.CLUSTER.stopWithSavepoint(
                                 id, target, false, SavepointFormatType.CANONICAL));
+    }
+
+    /**
+     * Ends the job, so that its rows are final, and checks that they are those last expected and
+     * that nothing failed unless the test asked for it.
+     */
+    public Job end() {
+        if (isEnded) {
+            return this;
+        }
+        isEnded = true;
+        try {
+            // A checkpoint's barrier pushes out the rows that are on their way to the sink.
+            if (!result.isDone() && !capture.held && !capture.throttled) {
+                Wait.get(Flink.CLUSTER.triggerCheckpoint(id).exceptionally(notRunning -> null));
+            }
+        } finally {
+            cancel();
+        }
+        // Stock's source takes seconds to close, but no row can come once the sink has.
+        Wait.until("the sink to close", () -> result.isDone() || capture.isClosed());
+        if (!isMeantToFail && result.isDone() && result.join().getApplicationStatus() == FAILED) {
+            throw new AssertionError("The " + side + " job failed", failure());
+        }
+        // The job may restart only so often, so a restart for another reason has failed it.
+        assertThat(provokedRestarts).as("restarts by failAtNextRow").isEqualTo(plannedRestarts);
+        lastExpectation.run();
+        return this;
     }
 
     /** Does not wait for the job to end. */

@@ -35,9 +35,10 @@ public final class Parity {
         return this;
     }
 
-    /** Frees the slots early, for a test that runs many queries. */
-    public void cancel() {
-        stock.cancel();
-        ours.cancel();
+    /** Makes the rows of both jobs final, and frees their slots. */
+    public Parity end() {
+        stock.end();
+        ours.end();
+        return this;
     }
 }

@@ -38,11 +38,13 @@ public final class Query {
     private Program program;
     private Savepoint savepoint;
     private boolean throttled;
+    private int restarts;
     private List<URL> ownClassPath = List.of();
 
     private Query() {
         parallelism(1);
-        set("restart-strategy.type", "none");
+        set("restart-strategy.type", "fixed-delay");
+        set("restart-strategy.fixed-delay.delay", "50ms");
         set("table.local-time-zone", "UTC");
         // Tests trigger their own checkpoints.
         set("execution.checkpointing.interval", "1000d");
@@ -115,10 +117,10 @@ public final class Query {
         return set("execution.runtime-mode", "BATCH");
     }
 
-    public Query restarting() {
-        return set("restart-strategy.type", "fixed-delay")
-                .set("restart-strategy.fixed-delay.attempts", "100")
-                .set("restart-strategy.fixed-delay.delay", "50ms");
+    /** Our job must restart exactly so often, each time through {@link Job#failAtNextRow}. */
+    public Query restarting(int times) {
+        restarts = times;
+        return this;
     }
 
     /** Takes rows slowly until {@link Job#fullSpeed}, so that a checkpoint lands in mid-batch. */
@@ -148,13 +150,15 @@ public final class Query {
     public Job start(Side side) {
         Capture capture = new Capture();
         capture.throttled = throttled;
+        int restarts = side == Side.NATIVE ? this.restarts : 0;
+        set("restart-strategy.fixed-delay.attempts", String.valueOf(restarts));
         JobGraph graph = graph(side, capture);
         graph.setClasspaths(ownClassPath);
         if (savepoint != null) {
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(savepoint.location, false));
         }
-        return new Job(side, graph, capture);
+        return new Job(side, graph, capture, restarts);
     }
 
     /** The ids by which a savepoint finds the job's operators. */

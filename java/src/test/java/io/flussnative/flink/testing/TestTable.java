@@ -24,7 +24,6 @@ import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.table.Table;
 import org.apache.fluss.client.table.writer.AppendWriter;
 import org.apache.fluss.client.table.writer.UpsertWriter;
-import org.apache.fluss.exception.FlussRuntimeException;
 import org.apache.fluss.flink.row.FlinkAsFlussRow;
 import org.apache.fluss.flink.source.FlussSource;
 import org.apache.fluss.flink.source.FlussSourceBuilder;
@@ -188,6 +187,7 @@ public final class TestTable {
     }
 
     public void awaitPartition(String name) {
+        Leaders.awaitOfPartition(admin(), path, name);
         Wait.forSuccess(
                 () ->
                         admin().listOffsets(path, name, buckets(), new OffsetSpec.LatestSpec())
@@ -272,22 +272,13 @@ public final class TestTable {
 
     private void create() {
         Wait.get(admin().createTable(path, descriptor, false));
+        if (!descriptor.isPartitioned()) {
+            Leaders.awaitOfTable(admin(), path);
+        }
         table = Wait.forSuccess(() -> connection.getTable(path));
         if (!descriptor.isPartitioned()) {
-            Wait.forSuccess(this::askEveryLeader);
-        }
-    }
-
-    /**
-     * A server's cache can miss a new leader for good, and a connection keeps asking one server.
-     */
-    private Map<Integer, Long> askEveryLeader() throws Exception {
-        try {
-            return admin().listOffsets(path, buckets(), new OffsetSpec.LatestSpec()).all().get();
-        } catch (FlussRuntimeException noLeaderYet) {
-            reconnect();
-            table = connection.getTable(path);
-            throw noLeaderYet;
+            // A leader answers only once the coordinator has told it of its bucket.
+            offsets(new OffsetSpec.LatestSpec());
         }
     }
 
