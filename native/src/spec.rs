@@ -107,6 +107,9 @@ pub struct ClientOptions {
     #[serde(skip)]
     pub retry_for: Option<Duration>,
     pub sasl_plain: Option<SaslPlain>,
+    /// Whether the splits were planned as if each partition had the table's number of buckets.
+    #[serde(default)]
+    pub assumes_one_bucket_count: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]

@@ -3,6 +3,7 @@
 
 mod export;
 mod guard;
+mod memory;
 mod registry;
 
 use std::sync::Arc;
@@ -16,11 +17,6 @@ use jni::{Env, EnvUnowned};
 
 use crate::guard::{Failure, guarded, on_deep_stack};
 use crate::registry::Registry;
-
-// Valgrind sees only what the system's allocator hands out.
-#[cfg(not(test))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
@@ -200,6 +196,10 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_close(
     guarded(env, |_| {
         if let Some(reader) = READERS.remove(reader) {
             reader.close();
+            drop(reader);
+            if READERS.len() == 0 {
+                memory::return_to_the_system();
+            }
         }
         Ok(())
     });

@@ -152,6 +152,7 @@ impl Options {
                 request_timeout: self.request_timeout,
                 retry_for: Some(self.retry_for),
                 sasl_plain: self.sasl_plain.clone(),
+                assumes_one_bucket_count: false,
             },
             log: LogOptions {
                 check_crc: true,

@@ -19,7 +19,10 @@ use crate::table::types::MICROSECOND_PRECISION;
 /// Sends the split's rows to `sink`.
 pub(crate) async fn read_lake(scan: &Scan, split: &LakeSplit, sink: &Sink) -> Result<Ending> {
     let locate = |error: Error| error.at(format_args!("{} of the lake", split.bucket));
-    let table = scan.table(split.bucket.table_id).await.map_err(locate)?;
+    let table = match scan.table(split.bucket.table_id).await {
+        Ok(table) => table,
+        Err(error) => return Ending::of_unopened_table(locate(error)),
+    };
     let mut output = Output {
         table,
         sink,

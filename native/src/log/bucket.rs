@@ -45,7 +45,10 @@ impl BatchConsumer for &Sink {
 pub(crate) async fn read_log(scan: &Scan, split: &LogSplit, mut sink: &Sink) -> Result<Ending> {
     let at_start = |error| locate(error, split, split.start);
     let in_line = scan.log_entrance.lock().await;
-    let table = scan.table(split.bucket.table_id).await.map_err(at_start)?;
+    let table = match scan.table(split.bucket.table_id).await {
+        Ok(table) => table,
+        Err(error) => return Ending::of_unopened_table(at_start(error)),
+    };
     if let Err(unknown) = LogFormat::of(table) {
         return Ok(Ending::HandOver(unknown));
     }

@@ -14,10 +14,10 @@ use super::start_order::Turn;
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reader::{Ending, Sink};
-use crate::rpc::codes::{self, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
+use crate::rpc::codes::{self, INVALID_BUCKET_ROUTING, PARTITION_NOT_EXISTS, UNKNOWN_SERVER_ERROR};
 use crate::rpc::messages::{BucketFetch, BucketRecords, EARLIEST, RemoteLog};
 use crate::spec::LogSplit;
-use crate::table::{Leader, Route, SIGHTINGS_OF_A_DROP};
+use crate::table::{DropEvidence, Leader, Route};
 
 /// After this long, the knowledge that a bucket has caught up is too old to act on.
 const CAUGHT_UP_LASTS: Duration = Duration::from_millis(100);
@@ -69,8 +69,9 @@ impl<'a> Fetcher<'a> {
     pub async fn next(&mut self) -> Result<Fetched> {
         let mut backoff = Backoff::default();
         let mut unexplained_since = None;
-        let mut sightings_of_a_drop = 0;
-        let patience = self.scan.table.cluster.retry_for();
+        let cluster = &self.scan.table.cluster;
+        let mut evidence = DropEvidence::new(cluster);
+        let patience = cluster.retry_for();
         let is_out_of_time =
             |backoff: &Backoff| patience.is_some_and(|it| backoff.failing_for() >= it);
         loop {
@@ -90,19 +91,23 @@ impl<'a> Fetcher<'a> {
             let error = match attempted {
                 Ok(Some(fetched)) => return Ok(fetched),
                 Ok(None) => {
-                    (backoff, unexplained_since, sightings_of_a_drop) = Default::default();
+                    (backoff, unexplained_since) = Default::default();
+                    evidence = DropEvidence::new(cluster);
                     continue;
                 }
                 Err(error) => error,
             };
             if error.server_code() == Some(PARTITION_NOT_EXISTS) {
-                sightings_of_a_drop += 1;
-                if sightings_of_a_drop == SIGHTINGS_OF_A_DROP {
+                if evidence.add_sighting() {
                     return Ok(Fetched::End(Ending::PartitionDropped));
                 }
-            } else if error.server_code() == Some(UNKNOWN_SERVER_ERROR) {
+            } else if let Some(code @ (UNKNOWN_SERVER_ERROR | INVALID_BUCKET_ROUTING)) =
+                error.server_code()
+            {
                 let since = unexplained_since.get_or_insert_with(Instant::now);
-                if since.elapsed() >= self.scan.table.cluster.request_timeout() {
+                if code == INVALID_BUCKET_ROUTING && !cluster.knows_bucket_counts() {
+                    return Err(needs_a_newer_connector());
+                } else if since.elapsed() >= cluster.request_timeout() {
                     return Err(error);
                 }
             } else if !error.is_retryable() || is_out_of_time(&backoff) {
@@ -197,6 +202,14 @@ impl<'a> Fetcher<'a> {
         let offsets = leader.offsets(bucket.table_id, bucket.partition_id, &ids, EARLIEST);
         Ok(offsets.await?[0])
     }
+}
+
+fn needs_a_newer_connector() -> Error {
+    Error::new(
+        ErrorKind::Server,
+        "the table's `bucket.num` was changed, so Fluss's connector 0.9.1 would miss buckets; \
+         use the fluss-flink-native jar for connector 1.0.0",
+    )
 }
 
 /// The server has rows but gave no whole batch. That may pass, so it counts as an unexplained error.

@@ -1,7 +1,8 @@
-//! The two ways to fetch from one server, kept apart so that neither can stall the other.
+//! The ways to fetch from one server, kept apart so that none can stall another.
 //!
 //! A bucket that is behind is fetched alone and without waiting, which also makes the server send a
-//! batch of any size. Buckets that have caught up share one long poll.
+//! batch of any size. Buckets that have caught up share one long poll. It is short while any of
+//! them gets rows, so if many stay quiet meanwhile, they move to a second poll that always waits.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use crate::rpc::messages::{BucketFetch, BucketRecords};
 
 const CONCURRENT_LONE_FETCHES: usize = 4;
 const SHORTEST_POLL: Duration = Duration::from_millis(50);
+/// So many quiet buckets cost the server little, and in the short poll their next rows come sooner.
+const MOST_BUCKETS_IN_A_SHORT_POLL: usize = 32;
 
 pub(super) struct Lanes {
     pub server: Arc<Server>,
@@ -27,14 +30,27 @@ pub(super) struct Lanes {
 
 struct Waiter {
     fetch: BucketFetch,
+    since: Instant,
     news: oneshot::Sender<Result<BucketRecords>>,
 }
 
 impl Lanes {
-    /// The long poll ends when the lanes are dropped.
+    /// The long polls end when the lanes are dropped.
     pub fn open(server: Arc<Server>, call: Arc<FetchCall>) -> Self {
         let (joining, joiners) = mpsc::unbounded_channel();
-        tokio::spawn(poll_for_all(server.clone(), call.clone(), joiners));
+        let (quiet, quiet_joiners) = mpsc::unbounded_channel();
+        tokio::spawn(poll_for_all(
+            server.clone(),
+            call.clone(),
+            joiners,
+            Some(quiet),
+        ));
+        tokio::spawn(poll_for_all(
+            server.clone(),
+            call.clone(),
+            quiet_joiners,
+            None,
+        ));
         Self {
             server,
             call,
@@ -44,7 +60,7 @@ impl Lanes {
     }
 
     pub async fn fetch_alone(&self, fetch: BucketFetch) -> Result<BucketRecords> {
-        let _slot = self.lone_fetches.acquire().await.map_err(Error::internal)?;
+        let _slot = self.server.queue_for(&self.lone_fetches).await?;
         let reply = self.call.send(&self.server, vec![fetch], None).await?.pop();
         reply.ok_or_else(|| Error::unavailable("the reply leaves the bucket out"))
     }
@@ -54,16 +70,22 @@ impl Lanes {
         let stopped = || Error::internal("the long poll has stopped");
         let (news, received) = oneshot::channel();
         self.joining
-            .send(Waiter { fetch, news })
+            .send(Waiter {
+                fetch,
+                since: Instant::now(),
+                news,
+            })
             .map_err(|_| stopped())?;
         received.await.map_err(|_| stopped())?
     }
 }
 
+/// Without a `quiet_poll` to pass buckets on to, this is that poll.
 async fn poll_for_all(
     server: Arc<Server>,
     call: Arc<FetchCall>,
     mut joiners: mpsc::UnboundedReceiver<Waiter>,
+    quiet_poll: Option<mpsc::UnboundedSender<Waiter>>,
 ) {
     let mut waiters: Vec<Waiter> = Vec::new();
     let mut last_join = Instant::now();
@@ -76,7 +98,19 @@ async fn poll_for_all(
             last_join = Instant::now();
             continue;
         }
-        let wait = poll_duration(&call, last_join.elapsed());
+        let longest = call.options.fetch_wait_max;
+        let mut wait = longest;
+        if let Some(quiet_poll) = &quiet_poll {
+            wait = poll_duration(&call, last_join.elapsed());
+            if wait < longest && waiters.len() > MOST_BUCKETS_IN_A_SHORT_POLL {
+                let quiet = waiters.extract_if(.., |it| it.since.elapsed() > longest);
+                // If that poll has stopped, dropping the waiter tells its bucket.
+                quiet.for_each(|it| _ = quiet_poll.send(it));
+            }
+            if waiters.is_empty() {
+                continue;
+            }
+        }
         let started = Instant::now();
         let fetches = waiters.iter().map(|it| it.fetch.clone()).collect();
         let before = waiters.len();

@@ -7,11 +7,11 @@ use super::Planner;
 use super::buckets::Stretch;
 use super::partitions::Partition;
 use crate::error::{Error, Result};
+use crate::rpc::Cluster;
 use crate::rpc::messages::Call;
 use crate::rpc::planning::{
     DropLeaseRequest, KvSnapshot, KvSnapshotsRequest, LeaseRequest, LeasedBucket, LeasedTable,
 };
-use crate::rpc::{Cluster, Patience};
 use crate::spec::{SnapshotSplit, SplitSpec};
 use crate::table::{Table, check_same_table};
 
@@ -112,11 +112,7 @@ pub(super) async fn drop_lease(cluster: &Cluster, id: String) -> Result<()> {
 }
 
 async fn ask_coordinator<C: Call>(cluster: &Cluster, request: &C) -> Result<C::Reply> {
-    cluster
-        .coordinator()
-        .await?
-        .call(request, Patience::default())
-        .await
+    cluster.coordinator().await?.ask(request).await
 }
 
 #[cfg(test)]

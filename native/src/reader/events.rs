@@ -8,7 +8,7 @@ use futures::task::AtomicWaker;
 
 use crate::batch::Batch;
 use crate::budget::Reservation;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::sync::Lock;
 
 /// The caller's name for a split.
@@ -39,6 +39,16 @@ pub enum Ending {
     PartitionDropped,
     /// The rest must be read by other means, for the reason given.
     HandOver(Error),
+}
+
+impl Ending {
+    /// Stock's connector may know a column type that we do not, even if the scan leaves it out.
+    pub(crate) fn of_unopened_table(error: Error) -> Result<Self, Error> {
+        match error.kind() {
+            ErrorKind::Unsupported => Ok(Self::HandOver(error)),
+            _ => Err(error),
+        }
+    }
 }
 
 #[derive(Default)]

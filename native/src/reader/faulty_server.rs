@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::{Buf, BufMut};
 use prost::Message;
@@ -33,6 +34,12 @@ pub struct FaultyServer {
     pub properties: Lock<HashMap<String, String>>,
     /// The error code of every call after the first of a connection.
     pub refusal: Lock<Option<i32>>,
+    /// The type of a second column, which no scan reads.
+    pub other_type: Lock<&'static str>,
+    /// The port of the leader of all buckets, which at first is this server.
+    pub leader_port: Lock<u16>,
+    pub connections: AtomicUsize,
+    streams: Lock<Vec<TcpStream>>,
     script: Box<Script>,
 }
 
@@ -40,8 +47,13 @@ impl FaultyServer {
     /// Serves one table with a `BIGINT` column, and answers fetches by `script`.
     pub fn start(script: impl Fn(&FetchRequest) -> Answer + Send + Sync + 'static) -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
         let server = Arc::new(Self {
-            port: listener.local_addr().unwrap().port(),
+            port,
+            other_type: Lock::default(),
+            leader_port: Lock::new(port),
+            connections: AtomicUsize::new(0),
+            streams: Lock::default(),
             fetches: Lock::default(),
             properties: Lock::default(),
             refusal: Lock::default(),
@@ -51,7 +63,12 @@ impl FaultyServer {
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let server = serving.clone();
-                std::thread::spawn(move || server.serve(stream));
+                server.connections.fetch_add(1, Ordering::Relaxed);
+                server.streams.lock().push(stream.try_clone().unwrap());
+                std::thread::spawn(move || {
+                    _ = server.serve(&stream);
+                    stream.shutdown(Shutdown::Both)
+                });
             }
         });
         server
@@ -80,7 +97,14 @@ impl FaultyServer {
         serde_json::from_value(spec).unwrap()
     }
 
-    fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
+    /// Closes every connection, as a server does with those that are idle.
+    pub fn hang_up(&self) {
+        for stream in self.streams.lock().drain(..) {
+            _ = stream.shutdown(Shutdown::Both);
+        }
+    }
+
+    fn serve(&self, mut stream: &TcpStream) -> std::io::Result<()> {
         loop {
             let mut length = [0; 4];
             stream.read_exact(&mut length)?;
@@ -106,7 +130,7 @@ impl FaultyServer {
                     Answer::Raw(bytes) => return stream.write_all(&bytes),
                     Answer::Silence => continue,
                 },
-                _ => self.describe(key),
+                _ => self.describe(key, request),
             };
             let mut reply = Vec::new();
             reply.put_u32(body.len() as u32 + 5);
@@ -122,7 +146,7 @@ impl FaultyServer {
         (self.script)(&request)
     }
 
-    fn describe(&self, key: i16) -> Vec<u8> {
+    fn describe(&self, key: i16, request: &[u8]) -> Vec<u8> {
         match key {
             ApiVersionsRequest::API_KEY => {
                 let offer = |api_key| ApiVersions {
@@ -138,14 +162,16 @@ impl FaultyServer {
                 schema_id: 1,
                 table_json: json!({
                     "bucket_count": BUCKETS,
-                    "schema": {"columns": [{"name": "id", "data_type": {"type": "BIGINT"}}]},
+                    "schema": {"columns": self.columns()},
                     "properties": *self.properties.lock(),
                 })
                 .to_string()
                 .into(),
             }
             .encode_to_vec(),
-            MetadataRequest::API_KEY => self.metadata().encode_to_vec(),
+            MetadataRequest::API_KEY => self
+                .metadata(MetadataRequest::decode(request).unwrap())
+                .encode_to_vec(),
             ListOffsetsRequest::API_KEY => {
                 let earliest = BucketOffset {
                     offset: Some(EARLIEST_OFFSET),
@@ -160,21 +186,39 @@ impl FaultyServer {
         }
     }
 
-    fn metadata(&self) -> MetadataReply {
+    fn columns(&self) -> Vec<serde_json::Value> {
+        [("id", "BIGINT"), ("other", *self.other_type.lock())]
+            .iter()
+            .filter(|(_, of)| !of.is_empty())
+            .map(|(name, of)| json!({"name": name, "data_type": {"type": of}}))
+            .collect()
+    }
+
+    /// Every partition that is asked for exists.
+    fn metadata(&self, request: MetadataRequest) -> MetadataReply {
         let leader = Some(0);
-        let buckets = (0..BUCKETS).map(|id| BucketMetadata { id, leader });
+        let buckets = || {
+            (0..BUCKETS)
+                .map(|id| BucketMetadata { id, leader })
+                .collect()
+        };
+        let partition = |partition_id| PartitionMetadata {
+            partition_id,
+            buckets: buckets(),
+            bucket_count: None,
+        };
         MetadataReply {
             coordinator: None,
             tablet_servers: vec![ServerNode {
                 id: 0,
                 host: "127.0.0.1".into(),
-                port: self.port.into(),
+                port: (*self.leader_port.lock()).into(),
             }],
             tables: vec![TableMetadata {
                 table_id: TABLE_ID,
-                buckets: buckets.collect(),
+                buckets: buckets(),
             }],
-            partitions: Vec::new(),
+            partitions: request.partition_ids.into_iter().map(partition).collect(),
         }
     }
 }

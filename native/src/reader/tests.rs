@@ -1,5 +1,8 @@
 //! A reader against a server that misbehaves. The Java tests cover servers that do not.
 
+mod outages;
+mod scale;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::faulty_server::{Answer, BUCKETS, EARLIEST_OFFSET, FaultyServer, MEMORY, TABLE_ID};
@@ -32,6 +35,33 @@ fn add(reader: &Reader, id: i32, stop: Option<i64>) {
     reader.add_split(id.into(), split).unwrap();
 }
 
+/// Adds bucket 0 of each partition.
+fn add_partitions(reader: &Reader, count: i64, stop: Option<i64>) {
+    for id in 0..count {
+        let bucket = Bucket {
+            partition_id: Some(id),
+            ..bucket(0)
+        };
+        let split = SplitSpec::Log(LogSplit {
+            bucket,
+            start: 0,
+            stop,
+        });
+        reader.add_split(id, split).unwrap();
+    }
+}
+
+/// Takes events until so many splits have finished.
+fn finish(reader: &Reader, splits: usize) {
+    let endings = std::iter::repeat_with(|| next(reader)).filter_map(|it| match it {
+        Content::End(ending) => Some(ending.unwrap()),
+        _ => None,
+    });
+    endings
+        .take(splits)
+        .for_each(|it| assert_eq!(it, Ending::Finished));
+}
+
 fn next(reader: &Reader) -> Content {
     assert!(reader.wait(DEADLINE), "the reader hangs");
     reader.poll().unwrap().content
@@ -56,6 +86,7 @@ fn each_bucket(request: &FetchRequest, reply: impl Fn(&BucketFetch) -> BucketRec
     let buckets = request.tables[0].buckets.iter();
     let replies = buckets.map(|it| BucketRecords {
         bucket: it.bucket,
+        partition_id: it.partition_id,
         ..reply(it)
     });
     Answer::Buckets(replies.collect())

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use super::Server;
 use super::codes::{NOT_COORDINATOR_LEADER, UNKNOWN_SERVER_ERROR};
 use super::messages::{Call, MetadataReply, MetadataRequest, ServerNode};
-use super::{Patience, Server};
 use crate::backoff::Backoff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::spec::{Address, ClientOptions};
@@ -39,6 +39,10 @@ impl Cluster {
         self.options.request_timeout
     }
 
+    pub fn knows_bucket_counts(&self) -> bool {
+        !self.options.assumes_one_bucket_count
+    }
+
     pub fn retry_for(&self) -> Option<Duration> {
         self.options.retry_for
     }
@@ -59,15 +63,12 @@ impl Cluster {
     pub async fn ask<C: Call>(&self, request: &C) -> Result<C::Reply> {
         let mut failure = Error::new(ErrorKind::InvalidArgument, "no bootstrap server is set");
         for server in self.candidates() {
-            match server.call(request, Patience::default()).await {
+            match server.ask(request).await {
                 // A standby coordinator refuses every call.
                 Err(error)
                     if error.is_retryable()
                         && matches!(error.server_code(), None | Some(NOT_COORDINATOR_LEADER)) =>
                 {
-                    self.tablet_servers
-                        .lock()
-                        .retain(|_, it| !Arc::ptr_eq(it, &server));
                     failure = error;
                 }
                 answer => return answer,
@@ -132,6 +133,8 @@ impl Cluster {
         let first = call.checked_rem(servers.len()).unwrap_or(0);
         servers.rotate_left(first);
         servers.extend(self.bootstrap.iter().cloned());
+        // A silent server is never forgotten, as it may be the only one that comes back.
+        servers.sort_by_key(|it| it.is_silent());
         servers
     }
 }

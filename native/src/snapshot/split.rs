@@ -27,7 +27,10 @@ pub(crate) async fn read_snapshot(
         Some(id) => error.at(format_args!("{}, snapshot {id}", split.bucket)),
         None => error,
     };
-    let table = scan.table(split.bucket.table_id).await.map_err(locate)?;
+    let table = match scan.table(split.bucket.table_id).await {
+        Ok(table) => table,
+        Err(error) => return Ending::of_unopened_table(locate(error)),
+    };
     let error = match read(scan, table, split, sink).await {
         Err(error) if !error.is_retryable() => error,
         ended => return ended.map_err(locate),

@@ -1,5 +1,6 @@
 //! The table that a reader scans: its identity, its schemas, and where its buckets are.
 
+mod drop_evidence;
 mod offsets;
 pub mod path;
 mod routes;
@@ -13,6 +14,7 @@ use arrow::datatypes::SchemaRef;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::drop_evidence::DropEvidence;
 pub(crate) use self::routes::{Leader, Route, Routes};
 use self::schema::{Layout, Schema};
 use self::types::NamedType;
@@ -27,8 +29,6 @@ use crate::stats::Stats;
 use crate::storage::{Storage, tokens_from};
 
 pub(crate) const FIRST_SCHEMA_ID: i32 = 1;
-/// One server's word is not enough to give a partition up, as its view of ZooKeeper can lag.
-pub(crate) const SIGHTINGS_OF_A_DROP: u32 = 3;
 
 #[derive(Clone)]
 pub(crate) struct Table {
@@ -145,16 +145,17 @@ impl Table {
             tables: vec![self.path.clone()],
             partition_ids: partition_id.into_iter().collect(),
         };
-        let mut backoff = Backoff::default();
-        while backoff.failures() < SIGHTINGS_OF_A_DROP {
+        let (mut backoff, mut evidence) = (Backoff::default(), DropEvidence::new(&self.cluster));
+        loop {
             match self.cluster.ask(&request).await {
-                Err(error) if error.server_code() == Some(PARTITION_NOT_EXISTS) => {
-                    backoff.pause().await
-                }
+                Err(error) if error.server_code() == Some(PARTITION_NOT_EXISTS) => {}
                 answer => return answer.map(|_| false),
             }
+            if evidence.add_sighting() {
+                return Ok(true);
+            }
+            backoff.pause().await;
         }
-        Ok(true)
     }
 
     /// Fails if the table was dropped or replaced, or may no longer be seen.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::Leader;
 use crate::error::{Error, Result};
+use crate::rpc::codes;
 use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER};
-use crate::rpc::{Patience, codes};
 
 impl Leader {
     /// The offset of `offset_type` for each of `buckets`, in their order.
@@ -25,7 +25,7 @@ impl Leader {
             routing_bucket_count: self.routing_bucket_count,
         };
         let mut offsets = HashMap::new();
-        let reply = self.server.call(&request, Patience::default()).await?;
+        let reply = self.server.ask(&request).await?;
         for listed in reply.buckets {
             codes::check(listed.error_code, listed.error_message.as_deref())?;
             offsets.insert(listed.bucket, listed.offset.filter(|it| *it >= 0));

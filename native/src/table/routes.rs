@@ -28,7 +28,10 @@ impl Routes {
         if let Some(route) = routes.get(&partition_id).and_then(Weak::upgrade) {
             return route;
         }
-        routes.retain(|_, route| route.strong_count() > 0);
+        // Sweeping only before the map would grow keeps the work for each partition constant.
+        if routes.len() == routes.capacity() {
+            routes.retain(|_, route| route.strong_count() > 0);
+        }
         let route = Arc::new(Route {
             partition_id,
             last: tokio::sync::Mutex::default(),
@@ -96,6 +99,10 @@ impl Route {
         let Some((buckets, routing_bucket_count)) = found else {
             return Ok(HashMap::new());
         };
+        // A server refuses requests without a count once partitions differ in it. That is its
+        // guard against planners that would miss buckets, so we must not get theirs past it.
+        let routing_bucket_count =
+            routing_bucket_count.filter(|_| table.cluster.knows_bucket_counts());
         let leaders = buckets.iter().filter_map(|bucket| {
             let leader = Leader {
                 server: table.cluster.tablet_server(bucket.leader?)?,

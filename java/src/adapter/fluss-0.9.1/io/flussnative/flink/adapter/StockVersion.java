@@ -19,6 +19,9 @@ import org.apache.fluss.metadata.TableBucket;
 /** All that is particular to the 0.9.1 connector. */
 @Internal
 public final class StockVersion<T> {
+    /** Whether the enumerator gives each partition the table's number of buckets. */
+    public static final boolean ASSUMES_ONE_BUCKET_COUNT = true;
+
     static final String ROW_TYPE_FIELD = "sourceOutputType";
 
     StockVersion(FlinkSource<T> source) throws Fallback {}

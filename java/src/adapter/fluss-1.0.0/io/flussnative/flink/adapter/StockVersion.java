@@ -30,6 +30,9 @@ import org.apache.fluss.types.RowType;
 /** All that is particular to the 1.0.0 connector. */
 @Internal
 public final class StockVersion<T> {
+    /** Whether the enumerator gives each partition the table's number of buckets. */
+    public static final boolean ASSUMES_ONE_BUCKET_COUNT = false;
+
     static final String ROW_TYPE_FIELD = "scanRowType";
 
     @Nullable private final Predicate batchFilter;

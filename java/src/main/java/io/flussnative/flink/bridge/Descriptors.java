@@ -1,5 +1,6 @@
 package io.flussnative.flink.bridge;
 
+import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.lake.LakeScan;
@@ -172,6 +173,7 @@ public final class Descriptors {
             }
         }
         json.writeEndArray();
+        json.writeBooleanField("assumes_one_bucket_count", StockVersion.ASSUMES_ONE_BUCKET_COUNT);
         json.writeNumberField(
                 "connect_timeout_ms", config.get(ConfigOptions.CLIENT_CONNECT_TIMEOUT).toMillis());
         json.writeNumberField(

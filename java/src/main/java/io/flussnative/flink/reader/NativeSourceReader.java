@@ -1,5 +1,8 @@
 package io.flussnative.flink.reader;
 
+import java.util.LinkedHashSet;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
@@ -37,6 +40,8 @@ import org.apache.fluss.metadata.TableBucket;
  */
 @Internal
 public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
+    private static final Logger LOG = LoggerFactory.getLogger(NativeSourceReader.class);
+
     private final SourceReaderContext context;
     private final Verdicts verdicts;
     private final ReaderMetrics metrics;
@@ -48,7 +53,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
     private final Map<String, ActiveSplit> splits = new ConcurrentHashMap<>();
 
     /** They are read one at a time, as in stock, so each has the whole budget. */
-    private final Queue<ActiveSplit> nativeHistory = new ArrayDeque<>();
+    private final Set<ActiveSplit> nativeHistory = new LinkedHashSet<>();
 
     private final StockFeed<T> stockHistory;
     private final StockFeed<T> stockRest;
@@ -60,6 +65,11 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
      * Set instead of acting at once, since Flink may pause a split from inside a row's emission.
      */
     private boolean splitsChanged;
+
+    /** Only these are looked at again, so that the work for a split does not grow with their number. */
+    private final Set<ActiveSplit> changed = new LinkedHashSet<>();
+
+    private boolean heldHistory;
 
     private boolean noMoreSplits;
 
@@ -145,11 +155,21 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         List<String> ended = List.copyOf(outputsToRelease);
         outputsToRelease.clear();
         ended.forEach(output::releaseOutputForSplit);
-        List<ActiveSplit> inOrder = new ArrayList<>(splits.values());
+        if (heldHistory != holdsHistory()) {
+            heldHistory = !heldHistory;
+            changed.addAll(splits.values());
+        }
+        ActiveSplit nextInHistory = nativeHistory.isEmpty() ? null : nativeHistory.iterator().next();
+        if (nextInHistory != null) {
+            changed.add(nextInHistory);
+        }
+        List<ActiveSplit> inOrder = new ArrayList<>(changed);
+        // Clearing takes as long as the set was ever large, and removing does not.
+        inOrder.forEach(changed::remove);
         inOrder.sort(ActiveSplit.OLDEST_PARTITION_FIRST);
         for (ActiveSplit split : inOrder) {
             boolean logIsDue = split.phase == ActiveSplit.Phase.NATIVE_LOG && !split.paused;
-            if (holdsHistory() ? split == nativeHistory.peek() : logIsDue) {
+            if (heldHistory ? split == nextInHistory : logIsDue) {
                 nativeRows.run(split);
             } else {
                 nativeRows.halt(split);
@@ -173,6 +193,7 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         for (SourceSplitBase assigned : added) {
             ActiveSplit split = new ActiveSplit(assigned);
             splits.put(split.id(), split);
+            changed.add(split);
             if (split.hasLogPhase()) {
                 metrics.trackOffset(split.bucket(), () -> split.currentOffset);
             }
@@ -210,11 +231,13 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         split.emittedUpTo(split.nextOffset);
         split.flushState();
         split.phase = ActiveSplit.Phase.NATIVE_LOG;
+        changed.add(split);
         markSplitsChanged();
     }
 
     private void finish(ActiveSplit split) {
         splits.remove(split.id());
+        changed.remove(split);
         nativeHistory.remove(split);
         outputsToRelease.add(split.id());
         markSplitsChanged();
@@ -226,12 +249,16 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
      */
     @Override
     public void pauseOrResumeSplits(Collection<String> toPause, Collection<String> toResume) {
-        toPause.stream().map(splits::get).filter(Objects::nonNull).forEach(it -> it.paused = true);
-        toResume.stream()
-                .map(splits::get)
-                .filter(Objects::nonNull)
-                .forEach(it -> it.paused = false);
+        toPause.forEach(id -> setPaused(splits.get(id), true));
+        toResume.forEach(id -> setPaused(splits.get(id), false));
         markSplitsChanged();
+    }
+
+    private void setPaused(@Nullable ActiveSplit split, boolean paused) {
+        if (split != null) {
+            split.paused = paused;
+            changed.add(split);
+        }
     }
 
     @Override
@@ -287,6 +314,8 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         }
         stockHistory.removePartitions(partitions, dropped);
         stockRest.removePartitions(partitions, dropped);
+        dropped.forEach(
+                split -> LOG.info("Giving up split {}: the enumerator says that its partition was dropped", split.id()));
         dropped.forEach(nativeRows::halt);
         dropped.forEach(this::finish);
         reportUnsubscribed(unsubscribed);
@@ -318,6 +347,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
 
         @Override
         public void partitionDropped(ActiveSplit split) {
+            LOG.warn(
+                    "Giving up split {}: the servers have said for longer than 'client.request-timeout' that its partition does not exist",
+                    split.id());
             finish(split);
             reportUnsubscribed(Set.of(split.bucket()));
         }

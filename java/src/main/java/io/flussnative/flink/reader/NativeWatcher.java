@@ -1,5 +1,6 @@
 package io.flussnative.flink.reader;
 
+import javax.annotation.Nullable;
 import io.flussnative.flink.bridge.NativeReader;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import java.util.concurrent.Semaphore;
@@ -17,6 +18,7 @@ final class NativeWatcher implements AutoCloseable {
     private final Availability availability;
     private final Semaphore requests = new Semaphore(0);
     private volatile boolean closed;
+    @Nullable private volatile Throwable failure;
     private long lastRefreshNanos = System.nanoTime();
 
     NativeWatcher(NativeReader reader, ReaderMetrics metrics, Availability availability) {
@@ -32,12 +34,25 @@ final class NativeWatcher implements AutoCloseable {
         thread.start();
     }
 
-    /** Signals availability once, as soon as the reader has an event. */
+    /** Signals availability once, as soon as the reader has an event. Throws if it no longer can. */
     void watch() {
+        if (failure != null) {
+            throw new IllegalStateException("The thread that waits for the native reader has failed.", failure);
+        }
         requests.release();
     }
 
     private void run() {
+        try {
+            watchUntilClosed();
+        } catch (Throwable t) {
+            // The task comes to ask again, and fails. Otherwise it would wait for ever.
+            failure = t;
+            availability.signal();
+        }
+    }
+
+    private void watchUntilClosed() {
         boolean wanted = false;
         while (!closed) {
             if (!wanted) {
