@@ -22,6 +22,9 @@ public final class StockVersion<T> {
     /** Whether the enumerator gives each partition the table's number of buckets. */
     public static final boolean ASSUMES_ONE_BUCKET_COUNT = true;
 
+    /** Whether the enumerator filters partitions by comparing their values as text. */
+    public static final boolean COMPARES_PARTITIONS_BY_NAME = true;
+
     static final String ROW_TYPE_FIELD = "sourceOutputType";
 
     StockVersion(FlinkSource<T> source) throws Fallback {}

@@ -5,7 +5,7 @@ import java.lang.reflect.Field;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.flink.source.FlinkSource;
 
-/** Reads the private fields of stock's sources and splits. Nothing else reflects on stock. */
+/** Reads and sets the private fields of stock's sources and splits. Nothing else reflects on stock. */
 @Internal
 public final class StockFields {
     private StockFields() {}
@@ -13,15 +13,30 @@ public final class StockFields {
     @SuppressWarnings("unchecked")
     public static <V> V read(Object owner, String name, Class<? super V> type) throws Fallback {
         try {
-            Class<?> declaring =
-                    owner instanceof FlinkSource ? FlinkSource.class : owner.getClass();
-            Field field = declaring.getDeclaredField(name);
-            field.setAccessible(true);
-            return (V) type.cast(field.get(owner));
+            return (V) type.cast(field(owner, name).get(owner));
         } catch (ReflectiveOperationException | RuntimeException e) {
-            throw new Fallback(
-                    "the Fluss connector on the class path is not the one that this jar was built for: "
-                            + e);
+            throw otherConnector(e);
         }
+    }
+
+    static void write(Object owner, String name, Object value) throws Fallback {
+        try {
+            field(owner, name).set(owner, value);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            throw otherConnector(e);
+        }
+    }
+
+    private static Field field(Object owner, String name) throws NoSuchFieldException {
+        Class<?> declaring = owner instanceof FlinkSource ? FlinkSource.class : owner.getClass();
+        Field field = declaring.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private static Fallback otherConnector(Exception cause) {
+        return new Fallback(
+                "the Fluss connector on the class path is not the one that this jar was built for: "
+                        + cause);
     }
 }

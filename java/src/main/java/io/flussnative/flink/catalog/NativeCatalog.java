@@ -1,5 +1,10 @@
 package io.flussnative.flink.catalog;
 
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import java.util.List;
 import io.flussnative.flink.options.NativeOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,6 +41,28 @@ final class NativeCatalog extends FlinkCatalog {
     public Optional<Factory> getFactory() {
         return Optional.of(
                 new NativeTableFactory(lakeFlinkCatalog, catalogOptions, this::storedOptions));
+    }
+
+    /** A wrong option of ours would be stored, and then fail every read of the table. */
+    @Override
+    public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+            throws TableAlreadyExistException, DatabaseNotExistException {
+        NativeOptions.from(table.getOptions());
+        super.createTable(path, table, ignoreIfExists);
+    }
+
+    /** Checks only what is being set, so that a wrong option that is stored can be reset. */
+    @Override
+    public void alterTable(
+            ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfMissing)
+            throws TableNotExistException {
+        for (TableChange change : changes) {
+            if (change instanceof TableChange.SetOption) {
+                TableChange.SetOption option = (TableChange.SetOption) change;
+                NativeOptions.from(Map.of(option.getKey(), option.getValue()));
+            }
+        }
+        super.alterTable(path, table, changes, ignoreIfMissing);
     }
 
     private Map<String, String> storedOptions(ObjectPath table) {

@@ -1,5 +1,6 @@
 package io.flussnative.flink.plan;
 
+import io.flussnative.flink.adapter.StockLeases;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.bridge.NativeLibrary;
 import io.flussnative.flink.options.ClientOptionGate;
@@ -38,6 +39,7 @@ public final class NativeSource<T>
     private final PlannedScan plan;
 
     private final boolean isTableSource;
+    private boolean needsOwnLease;
 
     private NativeSource(FlinkSource<T> stock, PlannedScan plan, boolean isTableSource) {
         this.stock = Objects.requireNonNull(stock, "source");
@@ -59,6 +61,7 @@ public final class NativeSource<T>
             Verdicts verdicts = new Verdicts(StockScan.tableName(stock), plan.options.mode());
             try {
                 admit();
+                needsOwnLease = StockLeases.hasDefaultId(stock);
                 verdicts.readNatively();
             } catch (Fallback fallback) {
                 verdicts.fallBack(fallback.reason());
@@ -113,6 +116,14 @@ public final class NativeSource<T>
     @Override
     public SplitEnumerator<SourceSplitBase, SourceEnumeratorState> createEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context) {
+        // A restored enumerator takes its lease from the checkpoint.
+        if (needsOwnLease) {
+            try {
+                StockLeases.drawNewId(stock);
+            } catch (Fallback fallback) {
+                throw new IllegalStateException(fallback.reason());
+            }
+        }
         return stock.createEnumerator(context);
     }
 

@@ -1,5 +1,7 @@
 package io.flussnative.flink.plan;
 
+import org.apache.flink.table.expressions.AggregateExpression;
+import io.flussnative.flink.adapter.StockTableSources;
 import io.flussnative.flink.options.NativeOptions;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -54,7 +56,7 @@ public final class NativeTableSource implements InvocationHandler {
             case "equals":
                 return proxy == arguments[0];
             case "copy":
-                return wrap(stock.copy(), pushDowns.copy());
+                return wrap(StockTableSources.copy(stock), pushDowns.copy());
             case "getScanRuntimeProvider":
                 return NativeProviders.wrap(
                         (ScanTableSource.ScanRuntimeProvider) onStock(method, arguments),
@@ -72,18 +74,29 @@ public final class NativeTableSource implements InvocationHandler {
                 return null;
             case "applyFilters":
                 return pushDowns.applyFilters(
-                        (SupportsFilterPushDown) stock, (List<ResolvedExpression>) arguments[0]);
+                        stock, (List<ResolvedExpression>) arguments[0]);
             case "applyWatermark":
                 pushDowns.hasWatermark = true;
                 return onStock(method, arguments);
             case "applyAggregates":
                 // On stock, the operator that takes the fields out keeps these two from the source.
-                return !isNested && (boolean) onStock(method, arguments);
+                return !isNested && countsEveryRow((List<AggregateExpression>) arguments[1]) && (boolean) onStock(method, arguments);
             case "applyLimit":
                 return isNested ? null : onStock(method, arguments);
             default:
                 return onStock(method, arguments);
         }
+    }
+
+    /** Stock answers any COUNT with the table's number of rows. */
+    private static boolean countsEveryRow(List<AggregateExpression> aggregates) {
+        return aggregates.stream()
+                .allMatch(
+                        it ->
+                                !it.isDistinct()
+                                        && it.getFilterExpression().isEmpty()
+                                        && it.getArgs().stream()
+                                                .noneMatch(column -> column.getOutputDataType().getLogicalType().isNullable()));
     }
 
     private Object onStock(Method method, Object[] arguments) throws Throwable {

@@ -1,5 +1,8 @@
 package io.flussnative.flink.plan;
 
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.row.NestedProjection;
@@ -16,6 +19,10 @@ import org.apache.flink.configuration.ReadableConfig;
 public final class PlannedScan implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    /** Not Flink's own constant, as a DataStream program need not have the Table API. */
+    private static final ConfigOption<String> LENGTH_ENFORCER =
+            ConfigOptions.key("table.exec.sink.type-length-enforcer").stringType().noDefaultValue();
+
     final NativeOptions options;
 
     /** Such a job takes no checkpoints, so the order of its rows is free. */
@@ -23,6 +30,12 @@ public final class PlannedScan implements Serializable {
 
     /** Only a guess: if it is wrong, Flink copies each row. Batch SQL always reuses objects. */
     public final boolean reusesObjects;
+
+    /**
+     * Flink pads a string as if it started its memory segment, which holds only for the strings of
+     * generic rows.
+     */
+    public final boolean padsStrings;
 
     @Nullable public final NestedProjection nested;
 
@@ -36,6 +49,8 @@ public final class PlannedScan implements Serializable {
         this.options = options;
         isBatchJob = job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
         reusesObjects = isBatchJob || job.get(PipelineOptions.OBJECT_REUSE);
+        padsStrings =
+                "TRIM_PAD".equalsIgnoreCase(job.get(LENGTH_ENFORCER));
         nested = null;
         filter = Condition.TRUE;
         eventTime = null;
@@ -49,6 +64,7 @@ public final class PlannedScan implements Serializable {
         this.options = plain.options;
         this.isBatchJob = plain.isBatchJob;
         this.reusesObjects = plain.reusesObjects;
+        this.padsStrings = plain.padsStrings;
         this.nested = nested;
         this.filter = filter;
         this.eventTime = eventTime;

@@ -22,6 +22,7 @@ final class PushDownRules {
     final RowType table;
     final boolean allowsNesting;
     final boolean allowsFilters;
+    final StockFilters stockFilters;
 
     /** The column whose greatest value alone decides the watermark, if there is one. */
     @Nullable final String eventTime;
@@ -29,6 +30,7 @@ final class PushDownRules {
     PushDownRules(DynamicTableSource stock, DynamicTableFactory.Context context, PlannedScan plan) {
         ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
         table = (RowType) context.getPhysicalRowDataType().getLogicalType();
+        stockFilters = new StockFilters(context.getCatalogTable(), plan.isBatchJob);
         boolean isPlainTable = stock.getClass() == FlinkTableSource.class;
         // Stock's look-ups, which need a primary key, cannot give nested fields.
         allowsNesting =

@@ -1,5 +1,6 @@
 package io.flussnative.flink.plan;
 
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import static java.util.stream.Collectors.toList;
 
 import io.flussnative.flink.filter.Condition;
@@ -70,13 +71,13 @@ final class PushDowns {
 
     /** Filters that we use count as accepted, or the planner would share this scan with others. */
     SupportsFilterPushDown.Result applyFilters(
-            SupportsFilterPushDown stock, List<ResolvedExpression> filters) {
+            DynamicTableSource stock, List<ResolvedExpression> filters) {
         Map<String, List<String>> paths = pathsByName();
         List<ResolvedExpression> knownToStock =
                 filters.stream()
                         .filter(it -> nested == null || namesOnlyColumns(it, paths))
                         .collect(toList());
-        SupportsFilterPushDown.Result stocks = stock.applyFilters(knownToStock);
+        SupportsFilterPushDown.Result stocks = rules.stockFilters.apply(stock, knownToStock);
         if (nested == null && !rules.allowsFilters) {
             return stocks;
         }

@@ -36,11 +36,11 @@ public final class NativeScan<T> {
                         ? stock.rowType
                         : FieldPaths.flattened(stock.rowType, nested.namedPaths());
         form =
-                isTableSource && stock.emitsRowsUnchanged()
+                isTableSource && stock.emitsRowsUnchanged() && !plan.padsStrings
                         ? RowForm.fastest(output, plan.reusesObjects)
                         : RowForm.DESERIALIZED;
         if (nested != null && form == RowForm.DESERIALIZED) {
-            throw new Fallback("stock changes the rows that a nested projection is of");
+            throw new Fallback(plan.padsStrings ? "a nested projection is not native under 'table.exec.sink.type-length-enforcer' = 'TRIM_PAD'" : "stock changes the rows that a nested projection is of");
         }
         lake = new LakeScan(stock, plan.isBatchJob);
         descriptor = Descriptors.scan(stock, options, plan, lake);

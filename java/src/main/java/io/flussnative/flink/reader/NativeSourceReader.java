@@ -1,5 +1,6 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.reader.stock.StockSplitReader;
 import java.util.LinkedHashSet;
 import org.slf4j.LoggerFactory;
 import org.slf4j.Logger;
@@ -362,6 +363,8 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             if (inHistory && (split.hasLogPhase() || split.assigned.isLakeSplit())) {
                 split.phase = ActiveSplit.Phase.STOCK_HISTORY;
                 stockHistory.add(split, split.checkpoint());
+            } else if (!inHistory && StockSplitReader.isEmpty(split.remainingLog())) {
+                finish(split);
             } else {
                 split.phase = ActiveSplit.Phase.STOCK;
                 stockRest.add(split, inHistory ? split.checkpoint() : split.remainingLog());

@@ -1,5 +1,7 @@
 package io.flussnative.flink.reader;
 
+import io.flussnative.flink.reader.stock.StockSplitReader;
+import static java.util.stream.Collectors.toList;
 import io.flussnative.flink.metrics.NativeMetrics;
 import io.flussnative.flink.reader.stock.StockResources;
 import io.flussnative.flink.row.NestedProjection;
@@ -36,7 +38,7 @@ public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBa
     @Override
     public void addSplits(List<SourceSplitBase> splits) {
         metrics.fallbackSplits.inc(splits.size());
-        stock.addSplits(splits);
+        stock.addSplits(splits.stream().filter(it -> !StockSplitReader.isEmpty(it)).collect(toList()));
     }
 
     @Override

@@ -21,6 +21,15 @@ public final class StockSplitReader implements StockReader {
         this.reader = reader;
     }
 
+    /** Stock 0.9.1 waits for ever for the last row of a bounded log split that has none. */
+    public static boolean isEmpty(SourceSplitBase split) {
+        return split.isLogSplit()
+                && split.asLogSplit()
+                        .getStoppingOffset()
+                        .filter(stop -> stop <= Math.max(0, split.asLogSplit().getStartingOffset()))
+                        .isPresent();
+    }
+
     @Override
     public void add(SourceSplitBase split) {
         reader.handleSplitsChanges(new SplitsAddition<>(List.of(split)));

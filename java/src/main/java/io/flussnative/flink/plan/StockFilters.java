@@ -1,0 +1,83 @@
+package io.flussnative.flink.plan;
+
+import static java.util.stream.Collectors.toList;
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.EQUALS;
+
+import io.flussnative.flink.adapter.StockTableSources;
+import java.util.List;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives stock's table source only the conditions that it evaluates rightly. Flink applies every
+ * condition again, so one that is withheld costs only the rows that it would have spared.
+ */
+final class StockFilters {
+    private static final Logger LOG = LoggerFactory.getLogger(StockFilters.class);
+
+    /** Stock ignores it, but goes by the number of conditions to tell a look-up from a scan. */
+    private static final ResolvedExpression WITHHELD = new ValueLiteralExpression(true);
+
+    private final StockConditions conditions;
+
+    /** Empty unless stock could answer a query by looking one key up. */
+    private final List<String> lookUpKey;
+
+    StockFilters(ResolvedCatalogTable table, boolean isBatchJob) {
+        conditions = new StockConditions(table.getOptions(), table.getPartitionKeys());
+        lookUpKey =
+                table.getResolvedSchema()
+                        .getPrimaryKey()
+                        .filter(key -> isBatchJob)
+                        .map(UniqueConstraint::getColumns)
+                        .orElse(List.of());
+    }
+
+    SupportsFilterPushDown.Result apply(DynamicTableSource stock, List<ResolvedExpression> filters) {
+        if (isLookUp(filters) || filters.stream().allMatch(conditions::allows)) {
+            return applyTo(stock, filters);
+        }
+        DynamicTableSource unfiltered = StockTableSources.copy(stock);
+        List<ResolvedExpression> given =
+                filters.stream().map(it -> conditions.allows(it) ? it : WITHHELD).collect(toList());
+        List<ResolvedExpression> accepted = applyTo(stock, given).getAcceptedFilters();
+        try {
+            // The planner shares scans by what they accept, so stock's answer keeps the job's graph.
+            accepted = applyTo(unfiltered, filters).getAcceptedFilters();
+        } catch (RuntimeException e) {
+            LOG.debug("Stock cannot plan this filter, so there is no graph to keep.", e);
+        }
+        return SupportsFilterPushDown.Result.of(accepted, filters);
+    }
+
+    private static SupportsFilterPushDown.Result applyTo(
+            DynamicTableSource stock, List<ResolvedExpression> filters) {
+        return ((SupportsFilterPushDown) stock).applyFilters(filters);
+    }
+
+    /** DELETE and UPDATE need these too. */
+    private boolean isLookUp(List<ResolvedExpression> filters) {
+        return filters.size() == lookUpKey.size()
+                && lookUpKey.stream().allMatch(key -> filters.stream().anyMatch(it -> fixes(it, key)));
+    }
+
+    private static boolean fixes(ResolvedExpression filter, String column) {
+        List<ResolvedExpression> sides = filter.getResolvedChildren();
+        return filter instanceof CallExpression
+                && ((CallExpression) filter).getFunctionDefinition() == EQUALS
+                && sides.stream().anyMatch(ValueLiteralExpression.class::isInstance)
+                && sides.stream()
+                        .anyMatch(
+                                it ->
+                                        it instanceof FieldReferenceExpression
+                                                && ((FieldReferenceExpression) it).getName().equals(column));
+    }
+}
