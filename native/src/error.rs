@@ -24,8 +24,10 @@ pub enum ErrorKind {
     Timeout,
     /// A server cannot be reached, or cannot serve the bucket for now.
     Unavailable,
-    /// Remote storage, or the local disk, failed.
+    /// Remote storage failed.
     Storage,
+    /// The local disk does not take a log's tail.
+    Spill,
     /// A file is not, or no longer, where the table's metadata says.
     MissingFile,
     /// The log since a snapshot is too long to be merged with it.

@@ -86,7 +86,7 @@ fn java_name(kind: ErrorKind) -> &'static str {
         ErrorKind::SchemaMismatch => "SCHEMA_MISMATCH",
         ErrorKind::Timeout => "TIMEOUT",
         ErrorKind::Unavailable => "UNAVAILABLE",
-        ErrorKind::Storage | ErrorKind::MissingFile => "STORAGE",
+        ErrorKind::Storage | ErrorKind::Spill | ErrorKind::MissingFile => "STORAGE",
         ErrorKind::SnapshotTooStale => "SNAPSHOT_TOO_STALE",
         ErrorKind::Server => "SERVER",
         ErrorKind::InvalidArgument => "INVALID_ARGUMENT",

@@ -29,7 +29,7 @@ pub enum ErrorKind {
     NoSuchTable,
     /// A column, filter, option or split is wrong.
     InvalidArgument,
-    /// Any other error of a server, or a fault in this library.
+    /// Any other error of a server, a local disk that cannot be written, or a fault in this library.
     Other,
 }
 
@@ -65,7 +65,7 @@ impl Error {
             Cause::Corrupt => ErrorKind::Corrupt,
             Cause::TableGone => ErrorKind::NoSuchTable,
             Cause::InvalidArgument | Cause::SchemaMismatch => ErrorKind::InvalidArgument,
-            Cause::Server | Cause::Internal => ErrorKind::Other,
+            Cause::Server | Cause::Spill | Cause::Internal => ErrorKind::Other,
         };
         Self::new(kind, cause)
     }

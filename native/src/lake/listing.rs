@@ -82,7 +82,8 @@ pub(crate) async fn list_snapshot(
             .ok_or_else(missing)?
             .trim_end_matches('/'))
     };
-    let (database, name) = (&scan.table.database, &scan.table.name);
+    let database = (table.property("table.datalake.database-name")).unwrap_or(&scan.table.database);
+    let name = (table.property("table.datalake.table-name")).unwrap_or(&scan.table.name);
     let filter = scan.lake.filter.as_ref();
     let format = table.property("table.datalake.format").unwrap_or_default();
     match &format.to_ascii_lowercase()[..] {

@@ -60,6 +60,11 @@ async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result
     let mut lake = request.files.guard(lake);
     let mut mask = match &merge {
         Some((keyed, stretch)) => match Mask::read(scan, keyed, stretch, sink).await? {
+            Ok(mask) if mask.has_invalid_text && is_iceberg(split) => {
+                return Err(Error::unsupported(
+                    "a key is not valid UTF-8, and Iceberg has replaced the bytes by which it could be matched",
+                ));
+            }
             Ok(mask) => Some(mask),
             // The lake outlives the partition, and a plan made now would read it alone.
             Err(Ending::PartitionDropped) if !scan.spec.lake.needs_its_tail => None,
@@ -91,11 +96,13 @@ async fn read(scan: &Scan, split: &LakeSplit, output: &mut Output<'_>) -> Result
     Ok(Ending::Finished)
 }
 
+fn is_iceberg(split: &LakeSplit) -> bool {
+    matches!(&split.parts, LakeParts::Iceberg { files, .. } if !files.is_empty())
+}
+
 fn keyed_scan(table: &Table, split: &LakeSplit) -> Result<KeyedScan> {
     let keyed = KeyedScan::new(table)?;
-    let is_cut = |precision| {
-        matches!(split.parts, LakeParts::Iceberg { .. }) && precision > MICROSECOND_PRECISION
-    };
+    let is_cut = |precision| is_iceberg(split) && precision > MICROSECOND_PRECISION;
     if let Some(column) = keyed
         .key()
         .find(|it| it.column_type.timestamp_precision().is_some_and(is_cut))

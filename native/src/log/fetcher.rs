@@ -169,6 +169,15 @@ impl<'a> Fetcher<'a> {
                 _ => self.earliest_offset(&leader).await?,
             };
         }
+        // Flink waits for the rows up to its stopping offset, but the kernel's were there at planning.
+        let is_kernel = self.scan.table.cluster.retry_for().is_some();
+        if let Some(stop) = self
+            .split
+            .stop
+            .filter(|it| is_kernel && records.is_none() && *it > end_of_log)
+        {
+            return Err(ends_early(end_of_log, stop));
+        }
         self.caught_up_at = (self.offset >= end_of_log).then(Instant::now);
         Ok(records.map(Fetched::Local))
     }
@@ -202,6 +211,12 @@ impl<'a> Fetcher<'a> {
         let offsets = leader.offsets(bucket.table_id, bucket.partition_id, &ids, EARLIEST);
         Ok(offsets.await?[0])
     }
+}
+
+/// A new leader can for a moment know of too few rows, so this counts as an unexplained error.
+fn ends_early(end_of_log: i64, stop: i64) -> Error {
+    let problem = format!("the log ends at {end_of_log}, and the split at {stop}");
+    Error::new(ErrorKind::OffsetOutOfRange, problem).with_server_code(UNKNOWN_SERVER_ERROR)
 }
 
 fn needs_a_newer_connector() -> Error {

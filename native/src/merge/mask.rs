@@ -1,6 +1,6 @@
 //! Merges a log's tail with rows that have no order: it masks those that the tail replaces.
 
-use arrow::array::RecordBatch;
+use arrow::array::{ArrayRef, AsArray, RecordBatch};
 use arrow::buffer::BooleanBuffer;
 
 use super::key_set::{KeySet, Keys};
@@ -14,11 +14,14 @@ use crate::error::Result;
 use crate::reader::{Ending, Scan, Sink};
 use crate::spec::LogSplit;
 use crate::table::Table;
+use crate::table::types::{ColumnType, NamedType};
 
 pub(crate) struct Mask<'a> {
     keyed: &'a KeyedScan,
     tail: LogTail,
     changed: KeySet,
+    /// Whether a key in the tail has text that is not valid UTF-8.
+    pub has_invalid_text: bool,
     /// Masked rows, if `changed` is not exact. Those that no change outranks come out in the end.
     doubtful: Tail,
     _memory: Reservation,
@@ -33,12 +36,17 @@ impl<'a> Mask<'a> {
         sink: &Sink,
     ) -> Result<std::result::Result<Self, Ending>> {
         let mut changed = KeySet::new(scan.tails.capacity());
+        let mut has_invalid_text = false;
         let tail = read_tail(scan, keyed, stretch, sink, |batch: &RecordBatch| {
-            let keys = Keys::of(&keyed.key_columns(batch));
+            let columns = keyed.key_columns(batch);
+            has_invalid_text |=
+                (keyed.key().zip(&columns)).any(|(key, it)| is_invalid_text(key, it));
+            let keys = Keys::of(&columns);
             changed.insert(&keys);
             keys
         });
         Ok(tail.await?.map(|tail| Self {
+            has_invalid_text,
             keyed,
             tail,
             doubtful: Tail::of_older_rows(scan.spec.tail.clone(), scan.tails.capacity() / 2),
@@ -75,4 +83,9 @@ impl<'a> Mask<'a> {
         self.tail.runs.extend(self.doubtful.into_runs().await?);
         send_rows(SortedMerge::new(self.tail.runs), OnlyPacked, table, sink).await
     }
+}
+
+fn is_invalid_text(column: &NamedType, values: &ArrayRef) -> bool {
+    matches!(column.column_type, ColumnType::String | ColumnType::Char(_))
+        && (values.as_binary::<i32>().iter().flatten()).any(|it| str::from_utf8(it).is_err())
 }

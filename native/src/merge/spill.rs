@@ -122,7 +122,7 @@ impl Blocks for SpilledRun {
 fn failed(directory: &Path, error: &std::io::Error) -> Error {
     let directory = directory.display();
     Error::new(
-        ErrorKind::Storage,
+        ErrorKind::Spill,
         format!("cannot spill to {directory} (see 'client.scanner.io.tmpdir'): {error}"),
     )
 }

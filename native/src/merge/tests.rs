@@ -79,7 +79,7 @@ async fn a_spill_that_cannot_be_written_names_its_directory() {
     let options = options(&directory, u64::MAX);
     std::fs::write(&options.spill_directory, "a file").unwrap();
     let error = replay(0, Tail::new(options, 1000)).await.unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Storage);
+    assert_eq!(error.kind(), ErrorKind::Spill);
     assert!(error.to_string().contains("/spill"), "{error}");
 }
 

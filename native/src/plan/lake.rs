@@ -96,7 +96,7 @@ impl Planner<'_> {
         let mut partitions = BTreeMap::<Vec<String>, BTreeMap<i32, Listed>>::new();
         for piece in pieces {
             let values = piece.partition.clone().ok_or_else(|| {
-                Error::unsupported("the lake can be merged with the log only if it is partitioned by text, INT or BIGINT, and by bucket")
+                Error::unsupported("the lake can be merged with the log only if it is partitioned by text, INT or BIGINT, and by bucket; in Iceberg, the names of those columns may have only letters, digits and `_`")
             })?;
             partitions
                 .entry(values)

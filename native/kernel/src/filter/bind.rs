@@ -14,7 +14,21 @@ pub(super) const MAX_DEPTH: usize = 50;
 
 impl Filter {
     pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Predicate> {
-        bind(&self.0, columns, 0)
+        for path in &self.numbers_typed_for {
+            let example = match type_at(path, columns)? {
+                ColumnType::Date => "DATE '2024-01-02'",
+                ColumnType::Time(_) => "TIME '13:00:00'",
+                ColumnType::Timestamp(_) | ColumnType::TimestampLtz(_) => {
+                    "TIMESTAMP '2024-01-02 13:00:00'"
+                }
+                _ => continue,
+            };
+            return Err(Error::invalid(format!(
+                "the filter compares `{}` with a number; write the value as in {example}",
+                path.join(".")
+            )));
+        }
+        bind(&self.predicate, columns, 0)
     }
 }
 

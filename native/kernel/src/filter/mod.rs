@@ -9,9 +9,20 @@ use std::ops::Not;
 use fluss_reader::{Comparison, Literal, Operand, Predicate, Test};
 
 /// A condition in SQL's three-valued logic. Build it from [`column()`], or `parse` it from SQL.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Filter(Predicate);
+pub struct Filter {
+    predicate: Predicate,
+    /// The columns that SQL text compares with a number. A program may give a date as Arrow's
+    /// count of days, but a person who types 20240102 means something else.
+    numbers_typed_for: Vec<Vec<String>>,
+}
+
+impl PartialEq for Filter {
+    fn eq(&self, other: &Self) -> bool {
+        self.predicate == other.predicate
+    }
+}
 
 /// A column, or a field inside one, about to be tested.
 #[derive(Clone, Debug)]
@@ -84,36 +95,45 @@ impl Column {
     }
 
     fn test(self, test: Test) -> Filter {
-        Filter(Predicate::Test(
-            Operand {
-                path: self.0,
-                modulus: None,
-            },
-            test,
-        ))
+        let operand = Operand {
+            path: self.0,
+            modulus: None,
+        };
+        Filter {
+            predicate: Predicate::Test(operand, test),
+            numbers_typed_for: Vec::new(),
+        }
     }
 }
 
 // A chain stays one list, so that its length adds no depth.
 impl Filter {
     /// `AND other`
-    pub fn and(self, other: Self) -> Self {
-        let mut parts = match self.0 {
+    pub fn and(mut self, other: Self) -> Self {
+        let mut parts = match self.predicate {
             Predicate::And(parts) => parts,
             first => vec![first],
         };
-        parts.push(other.0);
-        Self(Predicate::And(parts))
+        parts.push(other.predicate);
+        self.numbers_typed_for.extend(other.numbers_typed_for);
+        Self {
+            predicate: Predicate::And(parts),
+            ..self
+        }
     }
 
     /// `OR other`
-    pub fn or(self, other: Self) -> Self {
-        let mut parts = match self.0 {
+    pub fn or(mut self, other: Self) -> Self {
+        let mut parts = match self.predicate {
             Predicate::Or(parts) => parts,
             first => vec![first],
         };
-        parts.push(other.0);
-        Self(Predicate::Or(parts))
+        parts.push(other.predicate);
+        self.numbers_typed_for.extend(other.numbers_typed_for);
+        Self {
+            predicate: Predicate::Or(parts),
+            ..self
+        }
     }
 }
 
@@ -121,7 +141,10 @@ impl Not for Filter {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self(Predicate::Not(Box::new(self.0)))
+        Self {
+            predicate: Predicate::Not(Box::new(self.predicate)),
+            ..self
+        }
     }
 }
 

@@ -60,7 +60,16 @@ impl Parser<'_> {
         while self.skips(".") {
             tested = tested.field(self.name()?);
         }
-        self.test(tested)
+        let (path, before) = (tested.0.clone(), self.rest);
+        let mut filter = self.test(tested)?;
+        let taken = &before[..before.len() - self.rest.len()];
+        if taken
+            .iter()
+            .any(|(token, _)| matches!(token, Token::Number(_)))
+        {
+            filter.numbers_typed_for.push(path);
+        }
+        Ok(filter)
     }
 
     fn test(&mut self, tested: Column) -> Result<Filter> {

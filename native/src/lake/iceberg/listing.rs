@@ -35,6 +35,10 @@ pub(in crate::lake) async fn list(
     let snapshot = metadata.snapshot_by_id(snapshot_id).ok_or_else(expired)?;
     let schema = snapshot.schema(&metadata).map_err(explain)?;
     let mut scan = table.scan().snapshot_id(snapshot_id).select_empty();
+    let knows_partitions = metadata
+        .partition_specs_iter()
+        .all(|it| has_plain_names(it));
+    let filter = filter.filter(|_| knows_partitions);
     let condition = filter.and_then(|it| it.implied(&Conditions(&schema)));
     if let Some(condition) = condition.filter(|it| it.bind(schema.clone(), true).is_ok()) {
         scan = scan.with_filter(condition);
@@ -60,6 +64,15 @@ pub(in crate::lake) async fn list(
             .iter()
             .map(|it| describe(it, &schema))
             .collect::<Result<_>>()?,
+    })
+}
+
+/// Manifests escape other names, and the crate then takes every partition value to be null.
+fn has_plain_names(spec: &PartitionSpec) -> bool {
+    spec.fields().iter().all(|field| {
+        let mut letters = field.name.chars();
+        !field.name.starts_with(|it: char| it.is_ascii_digit())
+            && letters.all(|it| it.is_ascii_alphanumeric() || it == '_')
     })
 }
 
@@ -117,7 +130,8 @@ fn describe(task: &FileScanTask, schema: &Schema) -> Result<Listed> {
         },
         start: task.start(),
         length: task.length(),
-        partition: Some((
+        // Without them, a read takes these columns from the file, where Fluss also writes them.
+        partition: has_plain_names(spec).then_some((
             serde_json::to_string(&**spec).map_err(Error::internal)?,
             values_json.map_err(Error::unsupported)?.to_string(),
         )),

@@ -4,6 +4,8 @@
 
 mod columns;
 mod footer;
+#[cfg(feature = "paimon")]
+mod int96;
 mod pieces;
 mod shelf;
 #[cfg(test)]
@@ -21,6 +23,8 @@ use parquet::arrow::arrow_reader::{
 };
 
 pub(super) use self::columns::FieldName;
+#[cfg(feature = "paimon")]
+pub(super) use self::int96::check_int96_range;
 use self::shelf::Shelf;
 use super::conform::conform;
 use super::files::Files;
@@ -49,34 +53,50 @@ pub(super) struct PagedFile {
 impl PagedFile {
     /// `None` if the file was written with other names, ids or types than those wanted.
     pub async fn open(wanted: &Wanted<'_>, path: &str, size: u64) -> Result<Option<Self>> {
-        let files = wanted.files;
-        let footer = Arc::new(footer::read(files, path, size).await?);
-        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-        let metadata = ArrowReaderMetadata::try_new(footer.clone(), options);
-        let metadata = metadata.map_err(|error| files.explain(error))?;
+        let metadata = read_metadata(wanted.files, path, size).await?;
         let Some(leaves) = columns::leaves(metadata.schema(), wanted.fields) else {
             return Ok(None);
         };
+        let file = Self::of_leaves(
+            wanted.files,
+            path,
+            size,
+            metadata,
+            leaves,
+            wanted.batch_rows,
+        )?;
+        let conforms =
+            conform(&RecordBatch::new_empty(file.reader.schema()), wanted.schema).is_ok();
+        Ok(conforms.then_some(file))
+    }
+
+    fn of_leaves(
+        files: &Files,
+        path: &str,
+        size: u64,
+        metadata: ArrowReaderMetadata,
+        leaves: Vec<usize>,
+        batch_rows: usize,
+    ) -> Result<Self> {
         let piece_bytes = shelf::piece_bytes(files, leaves.len());
-        let layout = pieces::lay_out(&footer, size, &leaves, piece_bytes);
+        let layout = pieces::lay_out(metadata.metadata(), size, &leaves, piece_bytes);
         let layout = layout.map_err(|error| error.at(path))?;
         let shelf = Shelf::new(files, path, size, layout.pieces);
         let mask = ProjectionMask::leaves(metadata.parquet_schema(), leaves);
         let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(shelf.contents(), metadata)
             .with_projection(mask)
             .with_row_groups(layout.row_groups)
-            .with_batch_size(wanted.batch_rows)
+            .with_batch_size(batch_rows)
             .build()
             .map_err(|error| files.explain(error))?;
-        let conforms = conform(&RecordBatch::new_empty(reader.schema()), wanted.schema).is_ok();
-        Ok(conforms.then(|| Self {
+        Ok(Self {
             files: files.clone(),
             reader,
             shelf,
-            batch_rows: wanted.batch_rows as u64,
+            batch_rows: batch_rows as u64,
             next_row: 0,
             rows: layout.rows,
-        }))
+        })
     }
 
     #[cfg(feature = "iceberg")]
@@ -105,4 +125,10 @@ impl PagedFile {
             Err(error) => Err(self.files.explain(error)),
         }
     }
+}
+
+async fn read_metadata(files: &Files, path: &str, size: u64) -> Result<ArrowReaderMetadata> {
+    let footer = Arc::new(footer::read(files, path, size).await?);
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    ArrowReaderMetadata::try_new(footer, options).map_err(|error| files.explain(error))
 }

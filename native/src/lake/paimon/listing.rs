@@ -27,6 +27,7 @@ pub(in crate::lake) async fn list(
         return Err(no_table_at(&folder));
     }
     let schema = latest_schema(files, &folder, 0).await?;
+    check_partition_key(&schema)?;
     let table = table_at(files, folder, schema)?;
     let snapshots = table.snapshot_manager();
     // The crate's own error would not tell an expired snapshot from a damaged one.
@@ -49,6 +50,24 @@ pub(in crate::lake) async fn list(
     Ok(Listing {
         pieces: pieces.collect::<Result<_>>()?,
         pruned_files: pruned as u64,
+    })
+}
+
+/// The crate cannot name the folders of such partitions, and would call the table corrupt.
+fn check_partition_key(schema: &TableSchema) -> Result<()> {
+    use DataType::{Binary, Double, Float, VarBinary};
+    let unnamed = schema.fields().iter().find(|it| {
+        schema.partition_keys().iter().any(|key| key == it.name())
+            && matches!(
+                it.data_type(),
+                Float(_) | Double(_) | Binary(_) | VarBinary(_)
+            )
+    });
+    unnamed.map_or(Ok(()), |it| {
+        Err(Error::unsupported(format!(
+            "a Paimon table cannot be planned without a JVM if it is partitioned by floating-point numbers or bytes, as by `{}`",
+            it.name()
+        )))
     })
 }
 

@@ -1,5 +1,6 @@
 //! Reads Paimon's splits, with its merge engines and deletion vectors, and without its catalog.
 
+mod admission;
 mod condition;
 mod file_io;
 mod listing;
@@ -23,7 +24,7 @@ use self::plain::Plain;
 pub(super) use self::schemas::Schemas;
 use super::request::{LakeRows, Request, batch_rows, fields_of};
 use crate::error::{Error, Result};
-use crate::table::types::{ColumnType, MICROSECOND_PRECISION, NamedType};
+use crate::table::types::NamedType;
 
 pub(super) async fn open<'a>(
     request: &'a Request<'a>,
@@ -35,7 +36,6 @@ pub(super) async fn open<'a>(
         .map(|it| decode(it))
         .collect::<Result<Vec<_>>>()?;
     let files = || splits.iter().flat_map(DataSplit::data_files);
-    files().try_for_each(|file| admit(request, &file.file_name))?;
 
     let rows = batch_rows(files().map(|it| (it.file_size as u64, it.row_count as u64)));
     let options = HashMap::from([("read.batch-size".into(), rows.to_string())]);
@@ -43,6 +43,7 @@ pub(super) async fn open<'a>(
         .table_of(&request.files, &splits)
         .await?
         .copy_with_options(options);
+    admission::admit(request, &table, &splits, rows).await?;
     let fields = table.schema().fields();
     let names: Vec<_> = fields.iter().map(DataField::name).collect();
     let mut positions = request.positions_in(&names)?;
@@ -52,6 +53,8 @@ pub(super) async fn open<'a>(
         .collect();
     let condition = request
         .filter
+        // The crate's ORC reader drops rows that match, by a Bloom filter on a BOOLEAN for one.
+        .filter(|_| !files().any(admission::is_orc))
         .and_then(|it| it.implied(&Conditions::new(fields)));
     // With a condition, the crate can skip row groups and pages.
     let plain = Plain::new(request, &table, &read_type, rows).filter(|_| condition.is_none());
@@ -108,22 +111,4 @@ pub(crate) fn decode(split: &str) -> Result<DataSplit> {
     };
     let bytes = BASE64_STANDARD.decode(split).map_err(|it| unknown(&it))?;
     DataSplit::deserialize(&bytes).map_err(|it| unknown(&it))
-}
-
-fn admit(request: &Request<'_>, file_name: &str) -> Result<()> {
-    let precision = ColumnType::timestamp_precision;
-    match file_name.rsplit('.').next().unwrap_or_default() {
-        // An ARROW log has the same limit, so nothing beyond it has reached the lake.
-        "parquet" if request.table.property("table.log.format").is_none_or(|it| it.eq_ignore_ascii_case("arrow")) => Ok(()),
-        "parquet" => request.refuse(
-            |it| precision(it).is_some_and(|it| it > MICROSECOND_PRECISION),
-            "nanosecond timestamps are read natively only from 1677 to 2262, which this log format does not ensure",
-        ),
-        "orc" => request.refuse(
-            |it| precision(it).is_some() || matches!(it, ColumnType::Char(_)),
-            "timestamps and CHAR in ORC files are not read natively",
-        ),
-        // The crate would hold all rows of an Avro file in memory.
-        other => Err(Error::unsupported(format!("Paimon's file format `{other}` is not read natively"))),
-    }
 }

@@ -38,8 +38,12 @@ impl Schemas {
 
 pub(super) fn table_at(files: &Files, folder: String, schema: TableSchema) -> Result<Table> {
     let name = Identifier::new("fluss", "lake");
-    Table::from_resolved_schema(file_io(files)?, name, folder, schema, "main")
-        .map_err(Error::unsupported)
+    let table = Table::from_resolved_schema(file_io(files)?, name, folder, schema, "main");
+    // No test shows that the crate's file indexes keep every row that matches.
+    let options = [("file-index.read.enabled".into(), "false".into())];
+    Ok(table
+        .map_err(Error::unsupported)?
+        .copy_with_options(options.into()))
 }
 
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {

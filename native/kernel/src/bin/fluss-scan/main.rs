@@ -1,6 +1,7 @@
 //! The `fluss-scan` command.
 
 mod arguments;
+mod signals;
 
 use std::error::Error;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -11,10 +12,11 @@ use fluss_scan::arrow::datatypes::Schema;
 use fluss_scan::arrow::error::ArrowError;
 use fluss_scan::arrow::ipc::writer::StreamWriter;
 use fluss_scan::{Batches, Plan, Split, Table};
-use futures::TryStreamExt;
+use futures::{StreamExt, TryStreamExt};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use self::arguments::{Arguments, read};
+use self::signals::Stopped;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,6 +33,10 @@ fn main() -> ExitCode {
     };
     if is_closed_pipe(&*error) {
         return ExitCode::SUCCESS;
+    }
+    if let Some(Stopped(signal)) = error.downcast_ref() {
+        // A shell tells by the cause of our end that its script should stop too.
+        _ = signal_hook::low_level::emulate_default_handler(*signal);
     }
     match error.downcast_ref::<fluss_scan::Error>() {
         Some(error) => {
@@ -70,6 +76,10 @@ async fn run(arguments: &Arguments) -> Outcome {
             .lines()
             .filter(|it| !it.is_empty() && !it.starts_with(STATISTICS_LINE));
         let splits = lines.map(str::parse).collect::<Result<Vec<Split>, _>>()?;
+        // A file with no line at all is what a plan leaves that has failed.
+        if splits.is_empty() && text.lines().any(is_of_an_empty_plan) {
+            return write_rows(&table, &[], None, &table.schema(), None).await;
+        }
         let first = splits
             .first()
             .ok_or_else(|| format!("{} has no split", path.display()))?;
@@ -94,6 +104,10 @@ async fn run(arguments: &Arguments) -> Outcome {
         eprintln!("fluss-scan: the snapshots stay leased until the lease ends: {error}");
     }
     written
+}
+
+fn is_of_an_empty_plan(line: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(line).is_ok_and(|it| it["statistics"]["splits"] == 0)
 }
 
 fn write_plan(plan: &Plan) -> Outcome {
@@ -125,17 +139,22 @@ async fn write_rows(
     let most_rows = most_rows.map_or(String::new(), |it| {
         format!(" of at most {}", HumanCount(it))
     });
+    let stop = signals::listen()?;
     let mut out = StreamWriter::try_new(BufWriter::new(io::stdout().lock()), schema)?;
     let written = async {
         for (number, split) in (1..).zip(splits) {
             progress.set_message(format!("{most_rows}, split {number} of {}", splits.len()));
-            let mut batches = started.take().map_or_else(|| table.read_split(split), Ok)?;
+            let batches = started.take().map_or_else(|| table.read_split(split), Ok)?;
             if *batches.schema() != *schema {
                 return Err("the splits do not all have the same columns".into());
             }
+            let mut batches = batches.take_until(stop.clone());
             while let Some(batch) = batches.try_next().await? {
                 out.write(&batch)?;
                 progress.inc(batch.num_rows() as u64);
+            }
+            if let Some(signal) = batches.take_result() {
+                return Err(Stopped(signal?).into());
             }
         }
         Outcome::Ok(())
