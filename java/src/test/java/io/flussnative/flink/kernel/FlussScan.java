@@ -48,6 +48,16 @@ final class FlussScan {
                 Directories.write(dir.resolve("file"), String.join("\n", lines)).toString());
     }
 
+    FlussScan withTemporaryFolder(String folder) {
+        return new FlussScan(Stream.concat(Stream.of("env", "TMPDIR=" + folder), command.stream()).collect(toList()));
+    }
+
+    Process start() throws IOException {
+        Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+        Cleanup.afterTest(process::destroyForcibly);
+        return process;
+    }
+
     FlussScan reading(List<String> splits) {
         return withFile("--splits", splits);
     }
@@ -83,7 +93,7 @@ final class FlussScan {
 
     static final class Plan {
         final List<String> splits;
-        private final String statistics;
+        final String statistics;
 
         private Plan(List<String> lines) {
             statistics = lines.get(0);

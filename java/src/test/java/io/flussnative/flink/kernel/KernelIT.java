@@ -1,5 +1,14 @@
 package io.flussnative.flink.kernel;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.flussnative.flink.snapshot.SnapshotFiles;
+import io.flussnative.cluster.Command;
+import java.io.IOException;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -93,6 +102,7 @@ class KernelIT extends IntegrationTest {
 
         scan.with("--memory", "1").expect(rows);
         scan.with("--max-tail-size", "1").failure("SnapshotTooStale");
+        assertThat(scan.with("--memory", "1").withTemporaryFolder("/dev/null/spill").failure("Other")).contains("cannot spill");
     }
 
     @Test
@@ -179,5 +189,61 @@ class KernelIT extends IntegrationTest {
 
         assertThat(new FlussScan(lake.fluss.cluster().bootstrapServers(), table).rows())
                 .isEqualTo(rows);
+    }
+
+    @Test
+    void aNumberIsNoDateOrTime() {
+        FlussScan scan = scan(table("d DATE, t TIME(0)").create());
+
+        assertThat(scan.with("--where", "d = 20240102").failure("InvalidArgument")).contains("`d`", "DATE '2024-01-02'");
+        assertThat(scan.with("--where", "NOT t IN (3600)").failure("InvalidArgument")).contains("`t`", "TIME '13:00:00'");
+    }
+
+    @Test
+    void anEmptyPlanIsAnEmptyStreamAndASplitBeyondTheLogIsAnError() {
+        TestTable table = table(ID_AND_VALUE).create();
+        scan(table).reading(List.of(scan(table).plan().statistics)).expect(List.of());
+
+        table.write(numbered(0, 10));
+        String beyond = scan(table).plan().splits.get(0).replace("\"stop\":10", "\"stop\":11");
+        assertThat(scan(table).with("--request-timeout", "2").reading(List.of(beyond)).failure("Expired"))
+                .contains("the log ends at 10");
+    }
+
+    @Test
+    void aPaimonLakeThatIsPartitionedByDoubleIsUnsupported() {
+        Lake lake = Lake.onLocalFiles(Warehouse.Format.PAIMON);
+        TestTable table = lake.table("id BIGINT, p DOUBLE").partitionedBy("p").create();
+        table.createPartition("1_5");
+        table.write(Row.of(1L, 1.5));
+        lake.tier(table);
+
+        assertThat(new FlussScan(lake.fluss.cluster().bootstrapServers(), table).failure("Unsupported")).contains("`p`");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"INT, 130", "TERM, 143"})
+    void aSignalLeavesAStreamThatIsNotWholeAndNoLease(String signal, int exitCode) throws Exception {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        table.write(Rows.wide(0, 5000));
+        table.awaitSnapshot();
+        Path leased = new SnapshotFiles(fluss(), table).metadata;
+        Process scan = scan(table).start();
+        // The pipe is full long before the last row.
+        byte[] head = scan.getInputStream().readNBytes(10_000);
+        Command.run(new ProcessBuilder("kill", "-s", signal, String.valueOf(scan.pid())));
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        output.write(head);
+        scan.getInputStream().transferTo(output);
+
+        assertThat(scan.waitFor()).isEqualTo(exitCode);
+        assertThatThrownBy(() -> ArrowStream.rows(output.toByteArray())).isInstanceOf(IOException.class);
+        Wait.until(
+                "the snapshot to go",
+                () -> {
+                    table.write(Row.of(0L, "newer"));
+                    table.awaitSnapshot();
+                    return !Files.exists(leased);
+                });
     }
 }

@@ -224,4 +224,15 @@ class KernelLakeIT extends IntegrationTest {
                 .noneMatch(
                         it -> it.contains(S3Server.SECRET_KEY) || it.contains(S3Server.ACCESS_KEY));
     }
+
+    @Test
+    void aFilterOnAPartitionColumnWithAnOddName() {
+        TestTable table = lake.table(ID_AND_VALUE + ", `event-day` STRING").partitionedBy("event-day").create();
+        table.createPartition("a");
+        table.createPartition("b");
+        table.write(concat(numbered(0, 5, "a"), numbered(5, 10, "b")));
+        lake.tier(table);
+
+        scan(table).with("--where", "`event-day` = 'b'").expect(numbered(5, 10, "b"));
+    }
 }

@@ -1,5 +1,7 @@
 package io.flussnative.flink.lake;
 
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.GenericRowData;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
@@ -173,5 +175,16 @@ class IcebergIT extends UnionReadCases {
         fine.write(Row.of(noon, "new"));
         assertThat(selectAll(fine).batch().start(NATIVE).awaitFailure())
                 .contains("sorted view", "lost the nanoseconds of the key column `ts`");
+    }
+
+    @Test
+    void aKeyThatIcebergHasChangedIsNotGivenTwice() {
+        TestTable table = table("k STRING, n INT").primaryKey("k").create();
+        StringData key = StringData.fromBytes(new byte[] {'a', (byte) 0xff});
+        table.writeInternal(null, List.of(GenericRowData.of(key, 1)));
+        lake().tier(table);
+        table.writeInternal(null, List.of(GenericRowData.of(key, 2)));
+
+        assertThat(selectAll(table).batch().start(NATIVE).awaitFailure()).contains("not valid UTF-8");
     }
 }

@@ -285,4 +285,58 @@ class PaimonIT extends UnionReadCases {
         assertThat(List.of(job.count("nativeRows"), job.count("fallbackRows")))
                 .containsExactly(100L, 1L);
     }
+
+    @Test
+    void aTimestampBeyondNanosecondsFallsBack() {
+        // Such a log brings the value to the lake unharmed, as a KV snapshot does.
+        TestTable table = table("id BIGINT, r ROW<ts TIMESTAMP(7)>").primaryKey("id").option("table.log.format", "COMPACTED").create();
+        List<Row> rows = List.of(Row.of(1L, Row.of(LocalDateTime.parse("9999-12-31T00:00:00"))));
+        tier(table, rows);
+
+        assertFallsBack(table, rows, "only from 1677 to 2262");
+    }
+
+    @Test
+    void deletionVectorsOnOrcFallBack() throws Exception {
+        TestTable table =
+                table(ID_AND_VALUE)
+                        .primaryKey("id")
+                        .option("paimon.file.format", "orc")
+                        .option("paimon.deletion-vectors.enabled", "true")
+                        .create();
+        tier(table, numbered(0, 4098));
+        compact(table, false);
+        tier(table, deletes(numbered(4097, 4098)));
+        compact(table, false);
+        List<Row> last = tier(table, numbered(5000, 5001));
+
+        assertFallsBack(table, concat(numbered(0, 4097), last), "deletion vectors on ORC");
+    }
+
+    @Test
+    void aBloomFilterInOrcLosesNoRow() {
+        TestTable table =
+                table("id BIGINT, b BOOLEAN")
+                        .option("paimon.file.format", "orc")
+                        .option("paimon.orc.bloom.filter.columns", "b")
+                        .create();
+        List<Row> rows = tier(table, List.of(Row.of(1L, false), Row.of(2L, true)));
+
+        assertNativeBatch(table + " WHERE b = FALSE", rows.subList(0, 1));
+    }
+
+    @Test
+    void deletesThatPaimonIgnoresFallBack() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").option("paimon.ignore-delete", "true").create();
+        List<Row> rows = tier(table, numbered(0, 2));
+        assertNativeBatch(table, rows);
+        tier(table, deletes(numbered(0, 1)));
+
+        assertFallsBack(table, rows, "'ignore-delete'");
+    }
+
+    private void assertFallsBack(TestTable table, List<Row> rows, String reason) {
+        selectAll(table).start(NATIVE).expect(rows);
+        assertThat(Logs.containing("on stock code")).singleElement().asString().contains(reason);
+    }
 }

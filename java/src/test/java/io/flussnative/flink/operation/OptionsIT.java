@@ -1,5 +1,8 @@
 package io.flussnative.flink.operation;
 
+import io.flussnative.flink.testing.Fluss;
+import io.flussnative.flink.testing.Wait;
+import io.flussnative.flink.testing.EveryJar;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.joining;
@@ -158,5 +161,25 @@ class OptionsIT extends IntegrationTest {
                 .map(cause -> String.valueOf(cause.getMessage()))
                 .filter(message -> !message.contains("Table options are"))
                 .collect(joining("\n"));
+    }
+
+    @Test
+    @EveryJar
+    void aBadOptionIsNotStoredAndOneThatWasCanBeReset() {
+        TestTable table = table(ID_AND_VALUE).option("scan.native.mdoe", "off").create();
+        for (String statement :
+                List.of(
+                        "CREATE TABLE never (id BIGINT) WITH ('scan.native.memroy' = '1 gb')",
+                        "ALTER TABLE " + table + " SET ('scan.native.mode' = 'always')")) {
+            assertThat(messages(catchThrowable(() -> sql("SELECT 1").after(statement).start(NATIVE))))
+                    .containsPattern("Unknown option 'scan.native.memroy'|Invalid value 'always'");
+        }
+        assertThat(Wait.get(table.admin().listTables(Fluss.DATABASE))).doesNotContain("never");
+
+        selectAll(table)
+                .after("ALTER TABLE " + table + " RESET ('scan.native.mdoe')")
+                .start(NATIVE)
+                .expect(table.write(numbered(0, 10)))
+                .assertNative();
     }
 }

@@ -165,4 +165,17 @@ class TypesIT extends IntegrationTest {
                         .map(type -> String.format(container, type))
                         .collect(toList()));
     }
+
+    @ParameterizedTest(name = "object reuse {0}")
+    @ValueSource(booleans = {false, true})
+    void flinkPadsAShortCharWithItsOwnBytes(boolean reuse) {
+        TestTable table = table("id BIGINT, c CHAR(10)").create();
+        table.write(Row.of(1L, "ab"), Row.of(2L, "abcdefghi"));
+
+        selectAll(table)
+                .objectReuse(reuse)
+                .set("table.exec.sink.type-length-enforcer", "TRIM_PAD")
+                .startBoth()
+                .expect(List.of(Row.of(1L, "ab        "), Row.of(2L, "abcdefghi ")));
+    }
 }

@@ -223,6 +223,38 @@ public class BootstrapIT extends IntegrationTest {
         job.expect(rows);
     }
 
+    @Test
+    void aScanThatEndsDropsItsOwnLeaseAndNoOther() {
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        List<Row> rows = new ArrayList<>(table.write(numbered(0, 5000)));
+        table.awaitSnapshot();
+        Path leased = new SnapshotFiles(fluss(), table).metadata;
+        Job slow = selectAll(table).throttled(true).start(NATIVE);
+        slow.awaitRows(1);
+        Runnable takeAnother =
+                () -> {
+                    rows.addAll(table.write(numbered(rows.size(), rows.size() + 1)));
+                    table.awaitSnapshot();
+                };
+
+        // Stock's enumerator drops its lease only if it ends before any checkpoint.
+        Job other = selectAll(table).start(NATIVE).expect(rows);
+        other.cancel();
+        other.awaitCancellation();
+        for (int i = 0; i < 4; i++) {
+            takeAnother.run();
+        }
+        assertThat(leased).exists();
+
+        slow.cancel();
+        Wait.until(
+                "the snapshot to go",
+                () -> {
+                    takeAnother.run();
+                    return !Files.exists(leased);
+                });
+    }
+
     private static List<Row> at(LocalDateTime time, LongStream ids) {
         return ids.mapToObj(id -> Row.of(id, time)).collect(toList());
     }

@@ -11,13 +11,13 @@ import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMap
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
 
 /** The latest snapshot of a table's bucket 0 on local files. Servers pass on any change to it. */
-final class SnapshotFiles {
+public final class SnapshotFiles {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     final Path directory;
-    final Path metadata;
+    public final Path metadata;
 
-    SnapshotFiles(Fluss fluss, TestTable table) {
+    public SnapshotFiles(Fluss fluss, TestTable table) {
         directory =
                 fluss.cluster()
                         .remoteDataDir()

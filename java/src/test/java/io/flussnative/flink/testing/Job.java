@@ -1,5 +1,6 @@
 package io.flussnative.flink.testing;
 
+import static org.apache.flink.runtime.clusterframework.ApplicationStatus.CANCELED;
 import static io.flussnative.flink.testing.Rows.assertSameRows;
 import static java.util.stream.Collectors.toList;
 import static org.apache.flink.runtime.clusterframework.ApplicationStatus.FAILED;
@@ -169,6 +170,10 @@ public final class Job {
             throw new AssertionError("The " + side + " job failed", failure());
         }
         return this;
+    }
+
+    public void awaitCancellation() {
+        assertThat(Wait.get(result).getApplicationStatus()).isEqualTo(CANCELED);
     }
 
     /** Waits for the job to fail, and returns the cause of that class. */
