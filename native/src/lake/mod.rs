@@ -1,6 +1,7 @@
 //! A table's lake: Paimon or Iceberg, read by their own crates through our storage layer.
 #![cfg_attr(not(all(feature = "iceberg", feature = "paimon")), allow(dead_code))]
 
+mod allow_list;
 mod conform;
 mod files;
 #[cfg(feature = "iceberg")]

@@ -15,9 +15,15 @@ use super::condition::Conditions;
 use super::file_io::file_io;
 use crate::error::{Error, ErrorKind, Result};
 use crate::filter::Predicate;
+use crate::lake::allow_list::AllowList;
 use crate::lake::files::Files;
 use crate::lake::listing::{Listed, Listing, no_table_at};
 use crate::spec::{IcebergDeletes, IcebergFile, LakeParts, StoredFile};
+
+const PROPERTIES: AllowList = AllowList {
+    kind: "Iceberg's property",
+    lines: include_str!("properties.txt"),
+};
 
 pub(in crate::lake) async fn list(
     files: &Files,
@@ -31,6 +37,7 @@ pub(in crate::lake) async fn list(
     let table = StaticTable::from_metadata_file(&path, name, file_io(files)).await;
     let table = table.map_err(explain)?;
     let metadata = table.metadata();
+    PROPERTIES.admit(metadata.properties())?;
     let expired = || Error::new(ErrorKind::MissingFile, format!("{path} no longer has it"));
     let snapshot = metadata.snapshot_by_id(snapshot_id).ok_or_else(expired)?;
     let schema = snapshot.schema(&metadata).map_err(explain)?;

@@ -6,8 +6,14 @@ use paimon::{DataSplit, Table};
 
 use super::file_io::file_io;
 use crate::error::{Error, Result};
+use crate::lake::allow_list::AllowList;
 use crate::lake::files::Files;
 use crate::sync::Lock;
+
+const OPTIONS: AllowList = AllowList {
+    kind: "Paimon's option",
+    lines: include_str!("options.txt"),
+};
 
 /// Remembers the last answer, which nearly always serves the next split too.
 #[derive(Default)]
@@ -37,6 +43,7 @@ impl Schemas {
 }
 
 pub(super) fn table_at(files: &Files, folder: String, schema: TableSchema) -> Result<Table> {
+    OPTIONS.admit(schema.options())?;
     let name = Identifier::new("fluss", "lake");
     let table = Table::from_resolved_schema(file_io(files)?, name, folder, schema, "main");
     // No test shows that the crate's file indexes keep every row that matches.

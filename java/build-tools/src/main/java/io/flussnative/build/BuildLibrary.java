@@ -27,12 +27,13 @@ public final class BuildLibrary {
         Path workspace = Path.of(args[0]);
         Path resources = Path.of(args[1]);
         Path libraries = resources.resolve("io/flussnative/lib");
-        String packages = Boolean.parseBoolean(args[2]) ? "--package " + LIBRARY_CRATE : "--workspace";
+        String packages =
+                Boolean.parseBoolean(args[2]) ? "--package " + LIBRARY_CRATE : "--workspace";
         boolean isRelease = args.length > 3 && args[3] != null && !args[3].isEmpty();
 
         String host = run(workspace, "rustc --print host-tuple").trim();
         String metadataCommand =
-                "cargo metadata --locked --format-version 1"
+                "cargo metadata --quiet --locked --format-version 1"
                         + (isRelease ? "" : " --filter-platform " + host);
         JsonObject metadata =
                 JsonParser.parseString(run(workspace, metadataCommand)).getAsJsonObject();
@@ -44,7 +45,7 @@ public final class BuildLibrary {
             packAll(Path.of(args[3]), libraries);
             return;
         }
-        run(workspace, "cargo build --release --locked " + packages);
+        run(workspace, "cargo build --quiet --release --locked " + packages);
         Path built = Path.of(metadata.get("target_directory").getAsString(), "release");
         pack(
                 built.resolve(System.mapLibraryName("fluss_flink_native")),

@@ -2,6 +2,7 @@ package io.flussnative.flink.adapter;
 
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Fallback;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.flink.annotation.Internal;
@@ -14,6 +15,7 @@ import org.apache.fluss.flink.source.reader.FlinkSourceSplitReader;
 import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.flink.source.split.SourceSplitState;
+import org.apache.fluss.flink.source.state.SourceEnumeratorState;
 import org.apache.fluss.metadata.TableBucket;
 
 /** All that is particular to the 0.9.1 connector. */
@@ -22,8 +24,11 @@ public final class StockVersion<T> {
     /** Whether the enumerator gives each partition the table's number of buckets. */
     public static final boolean ASSUMES_ONE_BUCKET_COUNT = true;
 
-    /** Whether the enumerator filters partitions by comparing their values as text. */
-    public static final boolean COMPARES_PARTITIONS_BY_NAME = true;
+    /** Whether the enumerator takes every partition value for text, in filters and in lakes. */
+    public static final boolean TAKES_PARTITIONS_FOR_TEXT = true;
+
+    /** Whether a partition that is made later is also read from the scan's startup position. */
+    public static final boolean STARTS_NEW_PARTITIONS_LATE = true;
 
     static final String ROW_TYPE_FIELD = "sourceOutputType";
 
@@ -69,6 +74,20 @@ public final class StockVersion<T> {
 
     /** Adds the metrics that this version's log scanner registers by itself. */
     public static void completeScannerMetrics(ScannerMetricGroup group, LongSupplier recordsLag) {}
+
+    /** The state from which the enumerator of a scan with a lake goes on where it stopped. */
+    public static SourceEnumeratorState forRestoreWithLake(SourceEnumeratorState state) {
+        if (state.getRemainingHybridLakeFlussSplits() != null
+                || state.getAssignedBuckets().isEmpty()) {
+            return state;
+        }
+        // The job began without the lake. With no list of splits, this version would plan it now.
+        return new SourceEnumeratorState(
+                state.getAssignedBuckets(),
+                state.getAssignedPartitions(),
+                List.of(),
+                state.getLeaseId());
+    }
 
     /** The state of the split, if it is one that the servers scan. */
     public static Optional<SourceSplitState> serverScanState(SourceSplitBase split) {

@@ -18,6 +18,7 @@ import org.apache.fluss.flink.source.split.HybridSnapshotLogSplit;
 import org.apache.fluss.flink.source.split.KvBatchSplitState;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.flink.source.split.SourceSplitState;
+import org.apache.fluss.flink.source.state.SourceEnumeratorState;
 import org.apache.fluss.metrics.Gauge;
 import org.apache.fluss.predicate.CompoundPredicate;
 import org.apache.fluss.predicate.LeafPredicate;
@@ -33,8 +34,11 @@ public final class StockVersion<T> {
     /** Whether the enumerator gives each partition the table's number of buckets. */
     public static final boolean ASSUMES_ONE_BUCKET_COUNT = false;
 
-    /** Whether the enumerator filters partitions by comparing their values as text. */
-    public static final boolean COMPARES_PARTITIONS_BY_NAME = false;
+    /** Whether the enumerator takes every partition value for text, in filters and in lakes. */
+    public static final boolean TAKES_PARTITIONS_FOR_TEXT = false;
+
+    /** Whether a partition that is made later is also read from the scan's startup position. */
+    public static final boolean STARTS_NEW_PARTITIONS_LATE = false;
 
     static final String ROW_TYPE_FIELD = "scanRowType";
 
@@ -112,6 +116,11 @@ public final class StockVersion<T> {
     /** Adds the metrics that this version's log scanner registers by itself. */
     public static void completeScannerMetrics(ScannerMetricGroup group, LongSupplier recordsLag) {
         group.registerRecordsLagGauge(recordsLag::getAsLong);
+    }
+
+    /** The state from which the enumerator of a scan with a lake goes on where it stopped. */
+    public static SourceEnumeratorState forRestoreWithLake(SourceEnumeratorState state) {
+        return state;
     }
 
     /** The state of the split, if it is one that the servers scan. */

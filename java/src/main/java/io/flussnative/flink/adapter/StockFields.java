@@ -5,7 +5,9 @@ import java.lang.reflect.Field;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.flink.source.FlinkSource;
 
-/** Reads and sets the private fields of stock's sources and splits. Nothing else reflects on stock. */
+/**
+ * Reads and sets the private fields of stock's sources and splits. Nothing else reflects on stock.
+ */
 @Internal
 public final class StockFields {
     private StockFields() {}
@@ -19,7 +21,7 @@ public final class StockFields {
         }
     }
 
-    static void write(Object owner, String name, Object value) throws Fallback {
+    public static void write(Object owner, String name, Object value) throws Fallback {
         try {
             field(owner, name).set(owner, value);
         } catch (ReflectiveOperationException | RuntimeException e) {

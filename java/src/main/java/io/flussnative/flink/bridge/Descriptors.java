@@ -1,7 +1,7 @@
 package io.flussnative.flink.bridge;
 
-import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.adapter.StockScan;
+import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.lake.LakeScan;
 import io.flussnative.flink.options.ClientOptionGate;

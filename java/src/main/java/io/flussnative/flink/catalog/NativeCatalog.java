@@ -1,15 +1,15 @@
 package io.flussnative.flink.catalog;
 
-import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
-import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
-import org.apache.flink.table.catalog.TableChange;
-import org.apache.flink.table.catalog.CatalogBaseTable;
-import java.util.List;
 import io.flussnative.flink.options.NativeOptions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.Factory;
 import org.apache.fluss.flink.FlinkConnectorOptions;
@@ -54,7 +54,10 @@ final class NativeCatalog extends FlinkCatalog {
     /** Checks only what is being set, so that a wrong option that is stored can be reset. */
     @Override
     public void alterTable(
-            ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfMissing)
+            ObjectPath path,
+            CatalogBaseTable table,
+            List<TableChange> changes,
+            boolean ignoreIfMissing)
             throws TableNotExistException {
         for (TableChange change : changes) {
             if (change instanceof TableChange.SetOption) {

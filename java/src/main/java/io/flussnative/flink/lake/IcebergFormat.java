@@ -6,10 +6,14 @@ import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.Fallback;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.lake.source.LakeSplit;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
@@ -55,6 +59,23 @@ final class IcebergFormat implements LakeFormat {
             }
         }
         return true;
+    }
+
+    /** Files with deletes keep their order, in which each needs the deletes of the one before. */
+    static List<LakeSplit> oldestFirst(List<LakeSplit> splits) throws Fallback {
+        List<FileScanTask> tasks = tasks(splits);
+        if (tasks.stream().anyMatch(it -> !it.deletes().isEmpty())) {
+            return splits;
+        }
+        return IntStream.range(0, splits.size())
+                .boxed()
+                .sorted(
+                        Comparator.comparing(
+                                at ->
+                                        Objects.requireNonNullElse(
+                                                tasks.get(at).file().dataSequenceNumber(), 0L)))
+                .map(splits::get)
+                .collect(Collectors.toList());
     }
 
     private static boolean mayHoldNull(FileScanTask task, String column) {

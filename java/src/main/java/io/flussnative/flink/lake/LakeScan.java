@@ -20,8 +20,8 @@ import org.apache.fluss.types.RowType;
 /** Describes a scan's lake splits to the native reader, or says why stock must read them. */
 @Internal
 public final class LakeScan {
-    private static final String PAIMON = "org.apache.fluss.lake.paimon.source.PaimonLakeSource";
-    private static final String ICEBERG = "org.apache.fluss.lake.iceberg.source.IcebergLakeSource";
+    static final String PAIMON = "org.apache.fluss.lake.paimon.source.PaimonLakeSource";
+    static final String ICEBERG = "org.apache.fluss.lake.iceberg.source.IcebergLakeSource";
 
     private final boolean isBatchJob;
     @Nullable private LakeFormat format;
@@ -39,12 +39,13 @@ public final class LakeScan {
     }
 
     private static LakeFormat formatOf(StockScan<?> scan) throws Fallback {
-        String name = scan.lakeSource == null ? "none" : scan.lakeSource.getClass().getName();
+        Object lake = scan.lakeSource == null ? null : MendedLakeSource.unwrap(scan.lakeSource);
+        String name = lake == null ? "none" : lake.getClass().getName();
         switch (name) {
             case PAIMON:
-                return new PaimonFormat(scan.lakeSource, scan.rowType);
+                return new PaimonFormat(lake, scan.rowType);
             case ICEBERG:
-                return new IcebergFormat(scan.lakeSource, scan.rowType);
+                return new IcebergFormat(lake, scan.rowType);
             default:
                 throw new Fallback("the lake source " + name + " is not read natively");
         }

@@ -2,7 +2,9 @@ package io.flussnative.flink.plan;
 
 import io.flussnative.flink.adapter.StockLeases;
 import io.flussnative.flink.adapter.StockScan;
+import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.bridge.NativeLibrary;
+import io.flussnative.flink.lake.MendedLakeSource;
 import io.flussnative.flink.options.ClientOptionGate;
 import io.flussnative.flink.options.Fallback;
 import io.flussnative.flink.options.NativeOptions;
@@ -40,6 +42,7 @@ public final class NativeSource<T>
 
     private final boolean isTableSource;
     private boolean needsOwnLease;
+    private boolean hasLake;
 
     private NativeSource(FlinkSource<T> stock, PlannedScan plan, boolean isTableSource) {
         this.stock = Objects.requireNonNull(stock, "source");
@@ -59,7 +62,9 @@ public final class NativeSource<T>
     private NativeSource<T> judged() {
         if (plan.options.mode() != NativeOptions.Mode.OFF) {
             Verdicts verdicts = new Verdicts(StockScan.tableName(stock), plan.options.mode());
+            plan.stockFaults.warnOfScan(StockScan.tableName(stock));
             try {
+                hasLake = MendedLakeSource.install(stock, plan.stockFaults.partitionTypes);
                 admit();
                 needsOwnLease = StockLeases.hasDefaultId(stock);
                 verdicts.readNatively();
@@ -130,7 +135,8 @@ public final class NativeSource<T>
     @Override
     public SplitEnumerator<SourceSplitBase, SourceEnumeratorState> restoreEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context, SourceEnumeratorState state) {
-        return stock.restoreEnumerator(context, state);
+        return stock.restoreEnumerator(
+                context, hasLake ? StockVersion.forRestoreWithLake(state) : state);
     }
 
     @Override

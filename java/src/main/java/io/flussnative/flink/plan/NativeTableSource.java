@@ -1,6 +1,5 @@
 package io.flussnative.flink.plan;
 
-import org.apache.flink.table.expressions.AggregateExpression;
 import io.flussnative.flink.adapter.StockTableSources;
 import io.flussnative.flink.options.NativeOptions;
 import java.lang.reflect.InvocationHandler;
@@ -9,10 +8,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
@@ -35,7 +35,10 @@ public final class NativeTableSource implements InvocationHandler {
 
     public static DynamicTableSource wrap(
             DynamicTableSource stock, DynamicTableFactory.Context context, NativeOptions options) {
-        PlannedScan plan = new PlannedScan(options, context.getConfiguration());
+        ReadableConfig job = context.getConfiguration();
+        StockFaults faults =
+                StockFaults.of(stock, context.getCatalogTable(), PlannedScan.isBatch(job));
+        PlannedScan plan = new PlannedScan(options, job, faults);
         return wrap(stock, new PushDowns(new PushDownRules(stock, context, plan), plan));
     }
 
@@ -73,16 +76,21 @@ public final class NativeTableSource implements InvocationHandler {
                         (DataType) arguments[1]);
                 return null;
             case "applyFilters":
-                return pushDowns.applyFilters(
-                        stock, (List<ResolvedExpression>) arguments[0]);
+                return pushDowns.applyFilters(stock, (List<ResolvedExpression>) arguments[0]);
             case "applyWatermark":
                 pushDowns.hasWatermark = true;
                 return onStock(method, arguments);
             case "applyAggregates":
                 // On stock, the operator that takes the fields out keeps these two from the source.
-                return !isNested && countsEveryRow((List<AggregateExpression>) arguments[1]) && (boolean) onStock(method, arguments);
+                return !isNested
+                        && countsEveryRow((List<AggregateExpression>) arguments[1])
+                        && (boolean) onStock(method, arguments);
             case "applyLimit":
-                return isNested ? null : onStock(method, arguments);
+                if (isNested) {
+                    return null;
+                }
+                pushDowns.plan().stockFaults.warnOfLimit(pushDowns.rules.tableName);
+                return onStock(method, arguments);
             default:
                 return onStock(method, arguments);
         }
@@ -96,7 +104,11 @@ public final class NativeTableSource implements InvocationHandler {
                                 !it.isDistinct()
                                         && it.getFilterExpression().isEmpty()
                                         && it.getArgs().stream()
-                                                .noneMatch(column -> column.getOutputDataType().getLogicalType().isNullable()));
+                                                .noneMatch(
+                                                        column ->
+                                                                column.getOutputDataType()
+                                                                        .getLogicalType()
+                                                                        .isNullable()));
     }
 
     private Object onStock(Method method, Object[] arguments) throws Throwable {

@@ -1,8 +1,5 @@
 package io.flussnative.flink.plan;
 
-import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import io.flussnative.flink.filter.Condition;
 import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.row.NestedProjection;
@@ -10,6 +7,8 @@ import java.io.Serializable;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -24,6 +23,7 @@ public final class PlannedScan implements Serializable {
             ConfigOptions.key("table.exec.sink.type-length-enforcer").stringType().noDefaultValue();
 
     final NativeOptions options;
+    final StockFaults stockFaults;
 
     /** Such a job takes no checkpoints, so the order of its rows is free. */
     public final boolean isBatchJob;
@@ -46,11 +46,15 @@ public final class PlannedScan implements Serializable {
     @Nullable public final String eventTime;
 
     public PlannedScan(NativeOptions options, ReadableConfig job) {
+        this(options, job, StockFaults.UNKNOWN);
+    }
+
+    PlannedScan(NativeOptions options, ReadableConfig job, StockFaults stockFaults) {
         this.options = options;
-        isBatchJob = job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+        this.stockFaults = stockFaults;
+        isBatchJob = isBatch(job);
         reusesObjects = isBatchJob || job.get(PipelineOptions.OBJECT_REUSE);
-        padsStrings =
-                "TRIM_PAD".equalsIgnoreCase(job.get(LENGTH_ENFORCER));
+        padsStrings = "TRIM_PAD".equalsIgnoreCase(job.get(LENGTH_ENFORCER));
         nested = null;
         filter = Condition.TRUE;
         eventTime = null;
@@ -62,11 +66,16 @@ public final class PlannedScan implements Serializable {
             Condition filter,
             @Nullable String eventTime) {
         this.options = plain.options;
+        this.stockFaults = plain.stockFaults;
         this.isBatchJob = plain.isBatchJob;
         this.reusesObjects = plain.reusesObjects;
         this.padsStrings = plain.padsStrings;
         this.nested = nested;
         this.filter = filter;
         this.eventTime = eventTime;
+    }
+
+    static boolean isBatch(ReadableConfig job) {
+        return job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
     }
 }

@@ -19,6 +19,7 @@ import org.apache.fluss.flink.source.FlinkTableSource;
 final class PushDownRules {
     private static final String DELAY = "(?: - INTERVAL '[^']+' [A-Z0-9(), ]+)?";
 
+    final String tableName;
     final RowType table;
     final boolean allowsNesting;
     final boolean allowsFilters;
@@ -29,6 +30,7 @@ final class PushDownRules {
 
     PushDownRules(DynamicTableSource stock, DynamicTableFactory.Context context, PlannedScan plan) {
         ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
+        tableName = context.getObjectIdentifier().toObjectPath().getFullName();
         table = (RowType) context.getPhysicalRowDataType().getLogicalType();
         stockFilters = new StockFilters(context.getCatalogTable(), plan.isBatchJob);
         boolean isPlainTable = stock.getClass() == FlinkTableSource.class;

@@ -1,6 +1,5 @@
 package io.flussnative.flink.plan;
 
-import org.apache.flink.table.connector.source.DynamicTableSource;
 import static java.util.stream.Collectors.toList;
 
 import io.flussnative.flink.filter.Condition;
@@ -15,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.expressions.FieldReferenceExpression;

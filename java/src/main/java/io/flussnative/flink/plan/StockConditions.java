@@ -32,8 +32,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The allow-list of conditions by which stock may skip partitions, log batches and a lake's rows.
- * A condition is on it if stock keeps every row that Flink keeps.
+ * The allow-list of conditions by which stock may skip partitions, log batches and a lake's rows. A
+ * condition is on it if stock keeps every row that Flink keeps.
  */
 final class StockConditions {
     private static final Set<FunctionDefinition> MATCHES = Set.of(EQUALS, NOT_EQUALS, IN, LIKE);
@@ -74,21 +74,25 @@ final class StockConditions {
         }
         boolean isKnown =
                 MATCHES.contains(function)
-                        || (ORDERINGS.contains(function) && isOrdered(column.get().getName(), type));
+                        || (ORDERINGS.contains(function)
+                                && isOrdered(column.get().getName(), type));
         return isKnown
                 && operands.stream()
                         .filter(it -> it != column.get())
                         .allMatch(
                                 it ->
                                         it instanceof ValueLiteralExpression
-                                                && compares(function, type, (ValueLiteralExpression) it));
+                                                && compares(
+                                                        function,
+                                                        type,
+                                                        (ValueLiteralExpression) it));
     }
 
     private boolean isOrdered(String column, LogicalType type) {
         boolean sortsAsItsName =
                 type.is(LogicalTypeFamily.CHARACTER_STRING) || type.is(LogicalTypeRoot.DATE);
         return sortsAsItsName
-                || !StockVersion.COMPARES_PARTITIONS_BY_NAME
+                || !StockVersion.TAKES_PARTITIONS_FOR_TEXT
                 || !partitionKey.contains(column);
     }
 
@@ -115,7 +119,10 @@ final class StockConditions {
                         && numberOf(constant)
                                 .map(BigDecimal::doubleValue)
                                 .filter(it -> it != 0)
-                                .filter(it -> type.is(LogicalTypeRoot.DOUBLE) || it.floatValue() == it)
+                                .filter(
+                                        it ->
+                                                type.is(LogicalTypeRoot.DOUBLE)
+                                                        || it.floatValue() == it)
                                 .isPresent();
             case CHAR:
             case VARCHAR:
@@ -142,7 +149,8 @@ final class StockConditions {
     }
 
     private static boolean fits(BigDecimal number, DecimalType type) {
-        DecimalData stored = DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
+        DecimalData stored =
+                DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
         return stored != null && stored.toBigDecimal().compareTo(number) == 0;
     }
 }

@@ -5,6 +5,7 @@ import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.EQUALS
 
 import io.flussnative.flink.adapter.StockTableSources;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -27,11 +28,15 @@ final class StockFilters {
     private static final ResolvedExpression WITHHELD = new ValueLiteralExpression(true);
 
     private final StockConditions conditions;
+    private final boolean isBatchJob;
+    private final boolean isPartitionedLake;
 
     /** Empty unless stock could answer a query by looking one key up. */
     private final List<String> lookUpKey;
 
     StockFilters(ResolvedCatalogTable table, boolean isBatchJob) {
+        this.isBatchJob = isBatchJob;
+        isPartitionedLake = StockFaults.isPartitionedLake(table);
         conditions = new StockConditions(table.getOptions(), table.getPartitionKeys());
         lookUpKey =
                 table.getResolvedSchema()
@@ -41,21 +46,38 @@ final class StockFilters {
                         .orElse(List.of());
     }
 
-    SupportsFilterPushDown.Result apply(DynamicTableSource stock, List<ResolvedExpression> filters) {
-        if (isLookUp(filters) || filters.stream().allMatch(conditions::allows)) {
+    SupportsFilterPushDown.Result apply(
+            DynamicTableSource stock, List<ResolvedExpression> filters) {
+        if (isLookUp(filters)
+                || (!isPartitionedLake && filters.stream().allMatch(conditions::allows))) {
             return applyTo(stock, filters);
         }
-        DynamicTableSource unfiltered = StockTableSources.copy(stock);
-        List<ResolvedExpression> given =
-                filters.stream().map(it -> conditions.allows(it) ? it : WITHHELD).collect(toList());
-        List<ResolvedExpression> accepted = applyTo(stock, given).getAcceptedFilters();
+        // The planner lets scans share their rows if they accept the same conditions. On a
+        // partitioned lake, connector 0.9.1 also acts on those that it does not accept.
+        if (isPartitionedLake && isBatchJob) {
+            applyTo(stock, only(conditions::allows, filters));
+            return SupportsFilterPushDown.Result.of(filters, filters);
+        }
+        // Stock's own answer keeps the job's graph, and so its operator ids.
+        List<ResolvedExpression> accepted = acceptedBy(stock, filters);
+        applyTo(stock, only(it -> conditions.allows(it) && accepted.contains(it), filters));
+        return SupportsFilterPushDown.Result.of(accepted, filters);
+    }
+
+    private List<ResolvedExpression> acceptedBy(
+            DynamicTableSource stock, List<ResolvedExpression> filters) {
         try {
-            // The planner shares scans by what they accept, so stock's answer keeps the job's graph.
-            accepted = applyTo(unfiltered, filters).getAcceptedFilters();
+            return applyTo(StockTableSources.copy(stock), filters).getAcceptedFilters();
         } catch (RuntimeException e) {
             LOG.debug("Stock cannot plan this filter, so there is no graph to keep.", e);
+            return applyTo(StockTableSources.copy(stock), only(conditions::allows, filters))
+                    .getAcceptedFilters();
         }
-        return SupportsFilterPushDown.Result.of(accepted, filters);
+    }
+
+    private static List<ResolvedExpression> only(
+            Predicate<ResolvedExpression> isGiven, List<ResolvedExpression> filters) {
+        return filters.stream().map(it -> isGiven.test(it) ? it : WITHHELD).collect(toList());
     }
 
     private static SupportsFilterPushDown.Result applyTo(
@@ -66,7 +88,8 @@ final class StockFilters {
     /** DELETE and UPDATE need these too. */
     private boolean isLookUp(List<ResolvedExpression> filters) {
         return filters.size() == lookUpKey.size()
-                && lookUpKey.stream().allMatch(key -> filters.stream().anyMatch(it -> fixes(it, key)));
+                && lookUpKey.stream()
+                        .allMatch(key -> filters.stream().anyMatch(it -> fixes(it, key)));
     }
 
     private static boolean fixes(ResolvedExpression filter, String column) {
@@ -78,6 +101,8 @@ final class StockFilters {
                         .anyMatch(
                                 it ->
                                         it instanceof FieldReferenceExpression
-                                                && ((FieldReferenceExpression) it).getName().equals(column));
+                                                && ((FieldReferenceExpression) it)
+                                                        .getName()
+                                                        .equals(column));
     }
 }

@@ -40,7 +40,10 @@ public final class NativeScan<T> {
                         ? RowForm.fastest(output, plan.reusesObjects)
                         : RowForm.DESERIALIZED;
         if (nested != null && form == RowForm.DESERIALIZED) {
-            throw new Fallback(plan.padsStrings ? "a nested projection is not native under 'table.exec.sink.type-length-enforcer' = 'TRIM_PAD'" : "stock changes the rows that a nested projection is of");
+            throw new Fallback(
+                    plan.padsStrings
+                            ? "a nested projection is not native under 'table.exec.sink.type-length-enforcer' = 'TRIM_PAD'"
+                            : "stock changes the rows that a nested projection is of");
         }
         lake = new LakeScan(stock, plan.isBatchJob);
         descriptor = Descriptors.scan(stock, options, plan, lake);

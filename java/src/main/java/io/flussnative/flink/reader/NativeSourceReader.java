@@ -1,23 +1,18 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.reader.stock.StockSplitReader;
-import java.util.LinkedHashSet;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.adapter.StockScan;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import io.flussnative.flink.options.Verdicts;
+import io.flussnative.flink.reader.stock.StockSplitReader;
 import io.flussnative.flink.row.NestedProjection;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +29,8 @@ import org.apache.fluss.flink.source.event.PartitionBucketsUnsubscribedEvent;
 import org.apache.fluss.flink.source.event.PartitionsRemovedEvent;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
 import org.apache.fluss.metadata.TableBucket;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Routes each split to the native reader or to stock code, and speaks stock's protocol to stock's
@@ -67,7 +64,9 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
      */
     private boolean splitsChanged;
 
-    /** Only these are looked at again, so that the work for a split does not grow with their number. */
+    /**
+     * Only these are looked at again, so that the work for a split does not grow with their number.
+     */
     private final Set<ActiveSplit> changed = new LinkedHashSet<>();
 
     private boolean heldHistory;
@@ -160,7 +159,8 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
             heldHistory = !heldHistory;
             changed.addAll(splits.values());
         }
-        ActiveSplit nextInHistory = nativeHistory.isEmpty() ? null : nativeHistory.iterator().next();
+        ActiveSplit nextInHistory =
+                nativeHistory.isEmpty() ? null : nativeHistory.iterator().next();
         if (nextInHistory != null) {
             changed.add(nextInHistory);
         }
@@ -316,7 +316,10 @@ public final class NativeSourceReader<T> implements SourceReader<T, SourceSplitB
         stockHistory.removePartitions(partitions, dropped);
         stockRest.removePartitions(partitions, dropped);
         dropped.forEach(
-                split -> LOG.info("Giving up split {}: the enumerator says that its partition was dropped", split.id()));
+                split ->
+                        LOG.info(
+                                "Giving up split {}: the enumerator says that its partition was dropped",
+                                split.id()));
         dropped.forEach(nativeRows::halt);
         dropped.forEach(this::finish);
         reportUnsubscribed(unsubscribed);

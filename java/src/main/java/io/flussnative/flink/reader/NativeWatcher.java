@@ -1,10 +1,10 @@
 package io.flussnative.flink.reader;
 
-import javax.annotation.Nullable;
 import io.flussnative.flink.bridge.NativeReader;
 import io.flussnative.flink.metrics.ReaderMetrics;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
 
 /**
  * The thread that waits for the native reader in the task thread's stead, because native code never
@@ -34,10 +34,13 @@ final class NativeWatcher implements AutoCloseable {
         thread.start();
     }
 
-    /** Signals availability once, as soon as the reader has an event. Throws if it no longer can. */
+    /**
+     * Signals availability once, as soon as the reader has an event. Throws if it no longer can.
+     */
     void watch() {
         if (failure != null) {
-            throw new IllegalStateException("The thread that waits for the native reader has failed.", failure);
+            throw new IllegalStateException(
+                    "The thread that waits for the native reader has failed.", failure);
         }
         requests.release();
     }

@@ -1,9 +1,10 @@
 package io.flussnative.flink.reader;
 
-import io.flussnative.flink.reader.stock.StockSplitReader;
 import static java.util.stream.Collectors.toList;
+
 import io.flussnative.flink.metrics.NativeMetrics;
 import io.flussnative.flink.reader.stock.StockResources;
+import io.flussnative.flink.reader.stock.StockSplitReader;
 import io.flussnative.flink.row.NestedProjection;
 import java.io.IOException;
 import java.util.Collection;
@@ -38,7 +39,8 @@ public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBa
     @Override
     public void addSplits(List<SourceSplitBase> splits) {
         metrics.fallbackSplits.inc(splits.size());
-        stock.addSplits(splits.stream().filter(it -> !StockSplitReader.isEmpty(it)).collect(toList()));
+        stock.addSplits(
+                splits.stream().filter(it -> !StockSplitReader.isEmpty(it)).collect(toList()));
     }
 
     @Override

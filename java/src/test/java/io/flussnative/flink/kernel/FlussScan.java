@@ -49,11 +49,14 @@ final class FlussScan {
     }
 
     FlussScan withTemporaryFolder(String folder) {
-        return new FlussScan(Stream.concat(Stream.of("env", "TMPDIR=" + folder), command.stream()).collect(toList()));
+        return new FlussScan(
+                Stream.concat(Stream.of("env", "TMPDIR=" + folder), command.stream())
+                        .collect(toList()));
     }
 
     Process start() throws IOException {
-        Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+        Process process =
+                new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
         Cleanup.afterTest(process::destroyForcibly);
         return process;
     }

@@ -1,19 +1,13 @@
 package io.flussnative.flink.kernel;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.flussnative.flink.snapshot.SnapshotFiles;
-import io.flussnative.cluster.Command;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flussnative.cluster.Command;
 import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.snapshot.SnapshotFiles;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.History;
 import io.flussnative.flink.testing.IntegrationTest;
@@ -24,12 +18,18 @@ import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The kernel on tables without a lake. */
 class KernelIT extends IntegrationTest {
@@ -102,7 +102,11 @@ class KernelIT extends IntegrationTest {
 
         scan.with("--memory", "1").expect(rows);
         scan.with("--max-tail-size", "1").failure("SnapshotTooStale");
-        assertThat(scan.with("--memory", "1").withTemporaryFolder("/dev/null/spill").failure("Other")).contains("cannot spill");
+        assertThat(
+                        scan.with("--memory", "1")
+                                .withTemporaryFolder("/dev/null/spill")
+                                .failure("Other"))
+                .contains("cannot spill");
     }
 
     @Test
@@ -195,8 +199,10 @@ class KernelIT extends IntegrationTest {
     void aNumberIsNoDateOrTime() {
         FlussScan scan = scan(table("d DATE, t TIME(0)").create());
 
-        assertThat(scan.with("--where", "d = 20240102").failure("InvalidArgument")).contains("`d`", "DATE '2024-01-02'");
-        assertThat(scan.with("--where", "NOT t IN (3600)").failure("InvalidArgument")).contains("`t`", "TIME '13:00:00'");
+        assertThat(scan.with("--where", "d = 20240102").failure("InvalidArgument"))
+                .contains("`d`", "DATE '2024-01-02'");
+        assertThat(scan.with("--where", "NOT t IN (3600)").failure("InvalidArgument"))
+                .contains("`t`", "TIME '13:00:00'");
     }
 
     @Test
@@ -206,7 +212,11 @@ class KernelIT extends IntegrationTest {
 
         table.write(numbered(0, 10));
         String beyond = scan(table).plan().splits.get(0).replace("\"stop\":10", "\"stop\":11");
-        assertThat(scan(table).with("--request-timeout", "2").reading(List.of(beyond)).failure("Expired"))
+        assertThat(
+                        scan(table)
+                                .with("--request-timeout", "2")
+                                .reading(List.of(beyond))
+                                .failure("Expired"))
                 .contains("the log ends at 10");
     }
 
@@ -218,12 +228,16 @@ class KernelIT extends IntegrationTest {
         table.write(Row.of(1L, 1.5));
         lake.tier(table);
 
-        assertThat(new FlussScan(lake.fluss.cluster().bootstrapServers(), table).failure("Unsupported")).contains("`p`");
+        assertThat(
+                        new FlussScan(lake.fluss.cluster().bootstrapServers(), table)
+                                .failure("Unsupported"))
+                .contains("`p`");
     }
 
     @ParameterizedTest
     @CsvSource({"INT, 130", "TERM, 143"})
-    void aSignalLeavesAStreamThatIsNotWholeAndNoLease(String signal, int exitCode) throws Exception {
+    void aSignalLeavesAStreamThatIsNotWholeAndNoLease(String signal, int exitCode)
+            throws Exception {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
         table.write(Rows.wide(0, 5000));
         table.awaitSnapshot();
@@ -237,7 +251,8 @@ class KernelIT extends IntegrationTest {
         scan.getInputStream().transferTo(output);
 
         assertThat(scan.waitFor()).isEqualTo(exitCode);
-        assertThatThrownBy(() -> ArrowStream.rows(output.toByteArray())).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> ArrowStream.rows(output.toByteArray()))
+                .isInstanceOf(IOException.class);
         Wait.until(
                 "the snapshot to go",
                 () -> {

@@ -227,7 +227,10 @@ class KernelLakeIT extends IntegrationTest {
 
     @Test
     void aFilterOnAPartitionColumnWithAnOddName() {
-        TestTable table = lake.table(ID_AND_VALUE + ", `event-day` STRING").partitionedBy("event-day").create();
+        TestTable table =
+                lake.table(ID_AND_VALUE + ", `event-day` STRING")
+                        .partitionedBy("event-day")
+                        .create();
         table.createPartition("a");
         table.createPartition("b");
         table.write(concat(numbered(0, 5, "a"), numbered(5, 10, "b")));

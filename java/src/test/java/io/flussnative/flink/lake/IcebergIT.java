@@ -1,7 +1,5 @@
 package io.flussnative.flink.lake;
 
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.GenericRowData;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
@@ -21,6 +19,8 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.types.Row;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
@@ -185,6 +185,7 @@ class IcebergIT extends UnionReadCases {
         lake().tier(table);
         table.writeInternal(null, List.of(GenericRowData.of(key, 2)));
 
-        assertThat(selectAll(table).batch().start(NATIVE).awaitFailure()).contains("not valid UTF-8");
+        assertThat(selectAll(table).batch().start(NATIVE).awaitFailure())
+                .contains("not valid UTF-8");
     }
 }

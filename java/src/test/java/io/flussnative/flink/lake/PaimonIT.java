@@ -289,7 +289,11 @@ class PaimonIT extends UnionReadCases {
     @Test
     void aTimestampBeyondNanosecondsFallsBack() {
         // Such a log brings the value to the lake unharmed, as a KV snapshot does.
-        TestTable table = table("id BIGINT, r ROW<ts TIMESTAMP(7)>").primaryKey("id").option("table.log.format", "COMPACTED").create();
+        TestTable table =
+                table("id BIGINT, r ROW<ts TIMESTAMP(7)>")
+                        .primaryKey("id")
+                        .option("table.log.format", "COMPACTED")
+                        .create();
         List<Row> rows = List.of(Row.of(1L, Row.of(LocalDateTime.parse("9999-12-31T00:00:00"))));
         tier(table, rows);
 
@@ -327,12 +331,24 @@ class PaimonIT extends UnionReadCases {
 
     @Test
     void deletesThatPaimonIgnoresFallBack() {
-        TestTable table = table(ID_AND_VALUE).primaryKey("id").option("paimon.ignore-delete", "true").create();
+        TestTable table =
+                table(ID_AND_VALUE)
+                        .primaryKey("id")
+                        .option("paimon.ignore-delete", "true")
+                        .create();
         List<Row> rows = tier(table, numbered(0, 2));
         assertNativeBatch(table, rows);
         tier(table, deletes(numbered(0, 1)));
 
         assertFallsBack(table, rows, "'ignore-delete'");
+    }
+
+    @Test
+    void anOptionThatNoTestCoversFallsBack() {
+        TestTable table =
+                table(ID_AND_VALUE).primaryKey("id").option("paimon.sequence.field", "v").create();
+
+        assertFallsBack(table, tier(table, numbered(0, 10)), "'sequence.field'");
     }
 
     private void assertFallsBack(TestTable table, List<Row> rows, String reason) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Lake;
 import io.flussnative.flink.testing.Query;
@@ -30,7 +31,9 @@ class PushedFilterIT extends LakeTest {
             "id BIGINT, ok BOOLEAN, tiny TINYINT, d DECIMAL(15, 2), f FLOAT, g DOUBLE, c CHAR(2),"
                     + " v STRING, b BYTES, dt DATE, t TIME(0), ts TIMESTAMP(6), ltz TIMESTAMP_LTZ(3)";
 
-    /** Each type with constants that stock converts without loss, and with those that it does not. */
+    /**
+     * Each type with constants that stock converts without loss, and with those that it does not.
+     */
     private static final List<String> FILTERS =
             List.of(
                     "id = 0 OR id = 2 OR v = 'b'",
@@ -94,7 +97,14 @@ class PushedFilterIT extends LakeTest {
     private List<Row> keptOf(String from) {
         String union =
                 IntStream.range(0, FILTERS.size())
-                        .mapToObj(i -> "SELECT " + i + ", id FROM " + from + " WHERE " + FILTERS.get(i))
+                        .mapToObj(
+                                i ->
+                                        "SELECT "
+                                                + i
+                                                + ", id FROM "
+                                                + from
+                                                + " WHERE "
+                                                + FILTERS.get(i))
                         .collect(joining(" UNION ALL "));
         return sql("%s", union).batch().start(NATIVE).awaitEnd().rows();
     }
@@ -136,11 +146,30 @@ class PushedFilterIT extends LakeTest {
     }
 
     @Test
+    @EveryConnector
+    void twoScansOfAPartitionedLakeKeepTheirOwnFilters() {
+        TestTable table = table(ID_AND_VALUE + ", p STRING").partitionedBy("p").create();
+        table.createPartition("a");
+        tier(table, numbered(0, 100, "a"));
+        List<Row> rows = concat(numbered(0, 10, "a"), numbered(90, 100, "a"));
+        Query union =
+                sql(
+                        "SELECT * FROM %s WHERE id < 10 UNION ALL SELECT * FROM %1$s WHERE id >= 90",
+                        table);
+
+        assertThat(union.operatorIds(NATIVE)).isEqualTo(union.operatorIds(STOCK));
+        union.start(NATIVE).expect(rows).assertNative();
+        union.batch().start(NATIVE).awaitEnd().expect(rows).assertNative();
+    }
+
+    @Test
     @EveryJar
     void aWithheldConditionLeavesStocksOperatorIds() {
         TestTable table = table("id BIGINT, d DECIMAL(5, 2)").create();
         Query query =
-                sql("SELECT * FROM %s WHERE d > 0.055 UNION ALL SELECT * FROM %1$s WHERE d < 0.015", table);
+                sql(
+                        "SELECT * FROM %s WHERE d > 0.055 UNION ALL SELECT * FROM %1$s WHERE d < 0.015",
+                        table);
 
         assertThat(query.operatorIds(NATIVE)).isEqualTo(query.operatorIds(STOCK));
     }
@@ -151,6 +180,10 @@ class PushedFilterIT extends LakeTest {
         TestTable table = table(ID_AND_VALUE).buckets(8, "id").create();
         List<Row> rows = tier(table, numbered(0, 2));
 
-        selectAll(table.with("client.from-the-future", "1")).batch().start(NATIVE).awaitEnd().expect(rows);
+        selectAll(table.with("client.from-the-future", "1"))
+                .batch()
+                .start(NATIVE)
+                .awaitEnd()
+                .expect(rows);
     }
 }

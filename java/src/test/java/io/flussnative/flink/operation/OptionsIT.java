@@ -1,8 +1,5 @@
 package io.flussnative.flink.operation;
 
-import io.flussnative.flink.testing.Fluss;
-import io.flussnative.flink.testing.Wait;
-import io.flussnative.flink.testing.EveryJar;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.joining;
@@ -11,11 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.flussnative.flink.NativeFlussSource;
+import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
+import io.flussnative.flink.testing.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -171,7 +171,10 @@ class OptionsIT extends IntegrationTest {
                 List.of(
                         "CREATE TABLE never (id BIGINT) WITH ('scan.native.memroy' = '1 gb')",
                         "ALTER TABLE " + table + " SET ('scan.native.mode' = 'always')")) {
-            assertThat(messages(catchThrowable(() -> sql("SELECT 1").after(statement).start(NATIVE))))
+            assertThat(
+                            messages(
+                                    catchThrowable(
+                                            () -> sql("SELECT 1").after(statement).start(NATIVE))))
                     .containsPattern("Unknown option 'scan.native.memroy'|Invalid value 'always'");
         }
         assertThat(Wait.get(table.admin().listTables(Fluss.DATABASE))).doesNotContain("never");

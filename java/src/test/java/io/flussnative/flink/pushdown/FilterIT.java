@@ -1,6 +1,5 @@
 package io.flussnative.flink.pushdown;
 
-import org.apache.flink.runtime.util.EnvironmentInformation;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.joining;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Tag;
@@ -141,14 +141,19 @@ class FilterIT extends IntegrationTest {
         }
         table.write(Row.ofKind(RowKind.DELETE, 1L, null));
         // Flink 2 filters while it completes such a changelog, so that a row leaves and enters.
-        boolean leaves = image.equals("WAL") && !EnvironmentInformation.getVersion().startsWith("1.");
+        boolean leaves =
+                image.equals("WAL") && !EnvironmentInformation.getVersion().startsWith("1.");
         selectAll(table.log() + " WHERE v LIKE 'in%'")
                 .startBoth()
                 .expectInOrder(
                         List.of(
                                 Row.of(1L, "in"),
-                                Row.ofKind(leaves ? RowKind.DELETE : RowKind.UPDATE_BEFORE, 1L, "in"),
-                                Row.ofKind(leaves ? RowKind.INSERT : RowKind.UPDATE_AFTER, 1L, "in again"),
+                                Row.ofKind(
+                                        leaves ? RowKind.DELETE : RowKind.UPDATE_BEFORE, 1L, "in"),
+                                Row.ofKind(
+                                        leaves ? RowKind.INSERT : RowKind.UPDATE_AFTER,
+                                        1L,
+                                        "in again"),
                                 Row.ofKind(RowKind.UPDATE_BEFORE, 1L, "in again"),
                                 Row.ofKind(RowKind.UPDATE_AFTER, 1L, "in still"),
                                 Row.ofKind(RowKind.DELETE, 1L, "in still")));

@@ -1,13 +1,12 @@
 package io.flussnative.flink.pushdown;
 
-import io.flussnative.flink.testing.Jars;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flussnative.flink.adapter.StockVersion;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
+import io.flussnative.flink.testing.Jars;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.TestTable;
@@ -36,8 +35,9 @@ class StockPushDownIT extends IntegrationTest {
         Query count = sql("SELECT COUNT(v) FROM %s", table).batch();
 
         // Connector 0.9.1 cannot scan a table without a lake in batch mode.
-        if (Jars.ours().toString().endsWith("-0.9.1.jar")) {
-            assertThatThrownBy(() -> count.start(NATIVE)).hasStackTraceContaining("datalake enabled");
+        if (Jars.hasConnector091()) {
+            assertThatThrownBy(() -> count.start(NATIVE))
+                    .hasStackTraceContaining("datalake enabled");
         } else {
             count.start(NATIVE).awaitEnd().expect(List.of(Row.of(1L)));
         }
@@ -48,6 +48,10 @@ class StockPushDownIT extends IntegrationTest {
         TestTable table = table("k DOUBLE, v STRING").primaryKey("k").create();
         table.write(Row.of(0.0, "zero"), Row.of(1.0, "one"));
 
-        sql("SELECT v FROM %s WHERE k = 0E0", table).batch().start(NATIVE).awaitEnd().expect(List.of(Row.of("zero")));
+        sql("SELECT v FROM %s WHERE k = 0E0", table)
+                .batch()
+                .start(NATIVE)
+                .awaitEnd()
+                .expect(List.of(Row.of("zero")));
     }
 }

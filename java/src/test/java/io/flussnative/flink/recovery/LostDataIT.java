@@ -34,7 +34,10 @@ class LostDataIT extends IntegrationTest {
         TestTable table = table(ID_AND_VALUE + ", p STRING").partitionedBy("p").create();
         table.createPartition("a");
         // The partitions go first, and an enumerator that looks just then takes their splits away.
-        Job job = selectAll(table.with("scan.partition.discovery.interval", "1h")).start(NATIVE).expect(table.write(numbered(0, 10, "a")));
+        Job job =
+                selectAll(table.with("scan.partition.discovery.interval", "1h"))
+                        .start(NATIVE)
+                        .expect(table.write(numbered(0, 10, "a")));
 
         table.drop();
 

@@ -50,4 +50,8 @@ public final class Jars {
         }
         return jar;
     }
+
+    public static boolean hasConnector091() {
+        return ours().toString().endsWith("-0.9.1.jar");
+    }
 }

@@ -1,8 +1,8 @@
 package io.flussnative.flink.testing;
 
-import static org.apache.flink.runtime.clusterframework.ApplicationStatus.CANCELED;
 import static io.flussnative.flink.testing.Rows.assertSameRows;
 import static java.util.stream.Collectors.toList;
+import static org.apache.flink.runtime.clusterframework.ApplicationStatus.CANCELED;
 import static org.apache.flink.runtime.clusterframework.ApplicationStatus.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 

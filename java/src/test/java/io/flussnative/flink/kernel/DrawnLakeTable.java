@@ -1,0 +1,164 @@
+package io.flussnative.flink.kernel;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.RandomData;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.TableSpec;
+import io.flussnative.flink.testing.TestTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+/**
+ * A lake table whose columns, options and writes follow from a seed, and the rows that it holds.
+ */
+final class DrawnLakeTable {
+    private static final int KEYS = 6000;
+    private static final List<String> PARTITIONS = List.of("a", "b");
+    private static final List<String> NAMES =
+            List.of(
+                    "plain",
+                    "Upper",
+                    "with space",
+                    "with-dash",
+                    "1st",
+                    "gr\u00f6\u00dfe",
+                    "order",
+                    "_x");
+
+    /** Each is a key and its values. */
+    private static final List<String> PAIMON_OPTIONS =
+            List.of(
+                    "file.compression none snappy gzip lz4",
+                    "metadata.stats-mode none counts full truncate(2)",
+                    "metadata.stats-dense-store false",
+                    "metadata.stats-keep-first-n-columns 3",
+                    "fields.id.stats-mode none",
+                    "source.split.target-size 1b",
+                    "target-file-size 20kb",
+                    "parquet.block.size 20000",
+                    "parquet.page.row.count.limit 100",
+                    "parquet.enable.dictionary false",
+                    "num-sorted-run.compaction-trigger 2",
+                    "file-index.bloom-filter.columns id");
+
+    private static final List<String> ICEBERG_OPTIONS =
+            List.of(
+                    "write.parquet.compression-codec uncompressed snappy gzip",
+                    "write.metadata.metrics.default none counts full truncate(2)",
+                    "write.target-file-size-bytes 20000",
+                    "write.parquet.row-group-size-bytes 20000",
+                    "write.parquet.page-row-limit 100",
+                    "write.parquet.bloom-filter-enabled.column.id true");
+
+    final TestTable table;
+    private final String description;
+    private final Random random;
+    private final RandomData data;
+    private final boolean isKeyed;
+    private final boolean isPartitioned;
+    private final Map<Long, Row> rowsById = new HashMap<>();
+
+    DrawnLakeTable(Lake lake, long seed) {
+        // Neighbouring seeds would start with the same draws.
+        random = new Random(seed * 0x9E3779B97F4A7C15L);
+        data = new RandomData(seed);
+        isKeyed = seed % 2 == 0;
+        isPartitioned = random.nextInt(3) == 0;
+        boolean isPaimon = lake.warehouse.format == Warehouse.Format.PAIMON;
+
+        String columns = drawColumns(isPaimon);
+        TableSpec spec = lake.table(columns).buckets(1 + random.nextInt(2), "id");
+        if (isPartitioned) {
+            spec.partitionedBy("p");
+        }
+        if (isKeyed) {
+            spec.primaryKey(isPartitioned ? new String[] {"id", "p"} : new String[] {"id"});
+        }
+        Map<String, String> options = new TreeMap<>();
+        options.put("table.datalake.auto-compaction", String.valueOf(random.nextBoolean()));
+        for (String choice : isPaimon ? PAIMON_OPTIONS : ICEBERG_OPTIONS) {
+            String[] words = choice.split(" ");
+            if (random.nextInt(3) == 0) {
+                options.put(
+                        lake.warehouse.format + "." + words[0],
+                        words[1 + random.nextInt(words.length - 1)]);
+            }
+        }
+        options.forEach(spec::option);
+        description =
+                String.format(
+                        "seed %d: keyed %s, partitioned %s, %s, %s",
+                        seed, isKeyed, isPartitioned, columns, options);
+        table = spec.create();
+        if (isPartitioned) {
+            PARTITIONS.forEach(table::createPartition);
+        }
+    }
+
+    private String drawColumns(boolean isPaimon) {
+        // Iceberg keeps only microseconds.
+        List<String> types =
+                RandomData.SCALARS.stream()
+                        .filter(it -> isPaimon || !it.endsWith("(9)"))
+                        .collect(toList());
+        List<String> names = new ArrayList<>(NAMES);
+        Collections.shuffle(names, random);
+        return IntStream.range(0, 5)
+                .mapToObj(
+                        at -> {
+                            String type = types.get(random.nextInt(types.size()));
+                            String shape =
+                                    List.of("ARRAY<%s>", "ROW<f %s>", "MAP<INT NOT NULL, %s>")
+                                            .get(random.nextInt(3));
+                            return "`"
+                                    + names.get(at)
+                                    + "` "
+                                    + (at < 4 ? type : String.format(shape, type));
+                        })
+                .collect(joining(", ", "id BIGINT, p STRING, ", ""));
+    }
+
+    /** Appends, or with a primary key upserts and deletes, up to so many rows. */
+    void write(int most) {
+        List<Row> writes = new ArrayList<>();
+        for (Row row : data.rows(table.type(), most / 2 + random.nextInt(most / 2))) {
+            long id = isKeyed ? random.nextInt(KEYS) : rowsById.size();
+            row.setField(0, id);
+            if (isPartitioned) {
+                row.setField(1, PARTITIONS.get((int) (id / 7 % PARTITIONS.size())));
+            }
+            if (rowsById.containsKey(id) && random.nextInt(3) == 0) {
+                writes.add(Rows.withKind(RowKind.DELETE, rowsById.remove(id)));
+            } else {
+                rowsById.put(id, row);
+                writes.add(row);
+            }
+        }
+        table.write(writes);
+    }
+
+    List<Row> rows() {
+        return List.copyOf(rowsById.values());
+    }
+
+    DrawnFilter drawFilter() {
+        return DrawnFilter.draw(random, table.type(), rows());
+    }
+
+    @Override
+    public String toString() {
+        return description;
+    }
+}

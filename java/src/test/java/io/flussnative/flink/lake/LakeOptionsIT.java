@@ -1,0 +1,50 @@
+package io.flussnative.flink.lake;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.flink.testing.EveryConnector;
+import io.flussnative.flink.testing.Wait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.options.ConfigOption;
+import org.junit.jupiter.api.Test;
+
+/** Someone has judged each option that the lakes' libraries have. */
+@EveryConnector
+class LakeOptionsIT {
+    @Test
+    void ofPaimon() throws IOException {
+        assertListed(
+                "paimon/options.txt", CoreOptions.getOptions().stream().map(ConfigOption::key));
+    }
+
+    @Test
+    void ofIceberg() throws IOException {
+        assertListed(
+                "iceberg/properties.txt",
+                Stream.of(TableProperties.class.getFields())
+                        .map(it -> String.valueOf(Wait.call(() -> it.get(null))))
+                        // The other constants are values, and names that a table cannot set.
+                        .filter(it -> it.matches("[a-z]+\\..*")));
+    }
+
+    private static void assertListed(String list, Stream<String> options) throws IOException {
+        String listed =
+                Files.readAllLines(Path.of("../../native/src/lake", list)).stream()
+                        .filter(line -> !line.startsWith("#") && line.contains(": "))
+                        .flatMap(line -> Stream.of(line.split(": ")[1].split(" ")))
+                        .map(key -> key.replace(".", "\\.").replace("*", ".*"))
+                        .collect(joining("|"));
+        List<String> keys = options.collect(toList());
+
+        assertThat(keys).hasSizeGreaterThan(50);
+        assertThat(keys).filteredOn(key -> !key.matches(listed)).as("not in " + list).isEmpty();
+    }
+}
