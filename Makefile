@@ -32,14 +32,14 @@ test-all:
 	$(MAKE) test MATRIX="'-Dmatrix.tags=every-flink | every-connector'"
 
 test-rust:
-	$(TIMED) cargo test $(CARGO_FLAGS) --config native/checked.toml
+	@$(TIMED) cargo test $(CARGO_FLAGS) --config native/checked.toml
 
 test-suites:
-	$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dit.test='Native*IT' \
+	@$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dit.test='Native*IT' \
 		-Dfailsafe.failIfNoSpecifiedTests=false
 
 test-jars:
-	$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' $(MATRIX)
+	@$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' $(MATRIX)
 
 test-containers:
 	$(MVN) $(ON_FIRST_JAR) --activate-profiles containers -Dit.test=EndToEndIT
@@ -77,7 +77,7 @@ bench-classes:
 # javac's own lints run in every build.
 lint:
 	cargo fmt --manifest-path native/Cargo.toml --all --check
-	$(TIMED) cargo clippy $(CARGO_FLAGS) --all-targets --all-features -- --deny warnings
+	@$(TIMED) cargo clippy $(CARGO_FLAGS) --all-targets --all-features -- --deny warnings
 	cargo fmt $(GENERATOR) --check
 	cargo clippy $(GENERATOR) --release --locked -- --deny warnings
 	$(MVN) spotless:check

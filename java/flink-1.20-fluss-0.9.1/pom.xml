@@ -18,6 +18,8 @@
     <fluss.adapter>fluss-0.9.1</fluss.adapter>
     <stock.jars>${org.apache.fluss:fluss-flink-1.20:jar}</stock.jars>
     <test.tags>!connector-1.0</test.tags>
+    <test.jvms>2</test.jvms>
+    <test.jvms.reused>false</test.jvms.reused>
   </properties>
 
   <dependencies>
@@ -40,8 +42,8 @@
         <configuration>
           <!-- Each group gets a JVM of its own, and its clusters end with it. -->
           <includes>**/groups/*.java</includes>
-          <forkCount>2</forkCount>
-          <reuseForks>false</reuseForks>
+          <forkCount>${test.jvms}</forkCount>
+          <reuseForks>${test.jvms.reused}</reuseForks>
           <runOrder>alphabetical</runOrder>
         </configuration>
       </plugin>

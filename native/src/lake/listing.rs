@@ -103,3 +103,35 @@ pub(crate) async fn list_snapshot(
         ))),
     }
 }
+
+#[cfg(all(test, feature = "iceberg", feature = "paimon"))]
+mod tests {
+    use super::*;
+    use crate::reader::faulty_server::{Answer, FaultyServer, TABLE_ID};
+    use crate::rpc::Cluster;
+
+    /// The 0.9.1 servers of the Java tests refuse these two properties.
+    #[tokio::test]
+    async fn a_lake_table_is_looked_for_under_its_own_name() {
+        for (format, folder) in [("paimon", "/old.db/orders"), ("iceberg", "/old/orders")] {
+            let server = FaultyServer::start(|_| Answer::Silence);
+            for (key, value) in [
+                ("format", format),
+                ("database-name", "old"),
+                ("table-name", "orders"),
+            ] {
+                let key = format!("table.datalake.{key}");
+                server.properties.lock().insert(key, value.into());
+            }
+            let mut scan = server.scan();
+            let catalog = [("warehouse", "/no-such-warehouse"), ("type", "hadoop")];
+            scan.lake.catalog = catalog.map(|(key, it)| (key.into(), it.into())).into();
+            let cluster = Arc::new(Cluster::new(scan.client.clone()));
+            let table = Table::open(cluster, &scan, Arc::default(), Some(TABLE_ID)).await;
+
+            let listing = list_snapshot(&scan, &table.unwrap(), 1).await;
+            let error = listing.err().unwrap().to_string();
+            assert!(error.contains(folder), "{error}");
+        }
+    }
+}

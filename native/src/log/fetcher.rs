@@ -171,14 +171,12 @@ impl<'a> Fetcher<'a> {
         }
         // Flink waits for the rows up to its stopping offset, but the kernel's were there at planning.
         let is_kernel = self.scan.table.cluster.retry_for().is_some();
-        if let Some(stop) = self
-            .split
-            .stop
-            .filter(|it| is_kernel && records.is_none() && *it > end_of_log)
-        {
+        let overdue_stop = self.split.stop.filter(|it| is_kernel && *it > end_of_log);
+        if let (Some(stop), None) = (overdue_stop, &records) {
             return Err(ends_early(end_of_log, stop));
         }
-        self.caught_up_at = (self.offset >= end_of_log).then(Instant::now);
+        self.caught_up_at =
+            (self.offset >= end_of_log && overdue_stop.is_none()).then(Instant::now);
         Ok(records.map(Fetched::Local))
     }
 

@@ -133,16 +133,22 @@ impl Parser<'_> {
         })
     }
 
+    /// Makes no error, as each would copy the rest of the text.
     fn skips(&mut self, wanted: &str) -> bool {
-        self.skip(wanted).is_ok()
+        let is_next = match self.rest.first() {
+            Some((Token::Word(found), _)) => found.eq_ignore_ascii_case(wanted),
+            Some((Token::Symbol(found), _)) => *found == wanted,
+            _ => false,
+        };
+        self.rest = &self.rest[usize::from(is_next)..];
+        is_next
     }
 
     fn skip(&mut self, wanted: &str) -> Result<()> {
-        self.take(wanted, |token| match token {
-            Token::Word(found) => found.eq_ignore_ascii_case(wanted).then_some(()),
-            Token::Symbol(found) => (*found == wanted).then_some(()),
-            _ => None,
-        })
+        if self.skips(wanted) {
+            return Ok(());
+        }
+        Err(self.needs(wanted))
     }
 
     fn take<T>(&mut self, wanted: &str, read: impl FnOnce(&Token<'_>) -> Option<T>) -> Result<T> {

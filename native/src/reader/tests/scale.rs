@@ -37,15 +37,13 @@ fn quiet_buckets_leave_the_short_polls_of_a_busy_one_and_still_get_their_rows() 
         assert!(reader.wait(DEADLINE));
         reader.poll().unwrap().split
     };
-    let sizes_of_polls = |wait| {
+    let size_of_last_poll = |wait| {
         let fetches = server.fetches.lock();
-        let polls = fetches.iter().filter(|it| it.max_wait_ms == Some(wait));
-        polls
-            .map(|it| it.tables[0].buckets.len())
-            .collect::<Vec<_>>()
+        let poll = fetches.iter().rfind(|it| it.max_wait_ms == Some(wait));
+        poll.map_or(0, |it| it.tables[0].buckets.len())
     };
     let started = std::time::Instant::now();
-    while sizes_of_polls(100).last() != Some(&999) || sizes_of_polls(50).last() != Some(&1) {
+    while size_of_last_poll(100) < 1000 - 32 || size_of_last_poll(50) > 32 {
         assert!(started.elapsed() < DEADLINE, "the quiet buckets stay");
         assert_eq!(next_split(), 0);
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
@@ -27,6 +28,8 @@ final class DrawnFilter {
                     it -> it >= 0);
     private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSSSSS");
+    private static final Pattern LONG_DECIMAL =
+            Pattern.compile("(?<= )-?(?=[\\d.]{20})\\d+\\.(\\d+)(?= |$)");
 
     final String sql;
     final Predicate<Row> keeps;
@@ -49,6 +52,13 @@ final class DrawnFilter {
             default:
                 return a;
         }
+    }
+
+    /** Flink's parser takes no number with more digits than a BIGINT has. */
+    String forFlink() {
+        return LONG_DECIMAL
+                .matcher(sql)
+                .replaceAll(it -> "CAST('$0' AS DECIMAL(38, " + it.group(1).length() + "))");
     }
 
     private static DrawnFilter test(Random random, RowType type, Row sample) {

@@ -40,7 +40,7 @@ final class DrawnLakeTable {
     /** Each is a key and its values. */
     private static final List<String> PAIMON_OPTIONS =
             List.of(
-                    "file.compression none snappy gzip lz4",
+                    "file.compression uncompressed snappy gzip lz4",
                     "metadata.stats-mode none counts full truncate(2)",
                     "metadata.stats-dense-store false",
                     "metadata.stats-keep-first-n-columns 3",
@@ -70,6 +70,9 @@ final class DrawnLakeTable {
     private final boolean isPartitioned;
     private final Map<Long, Row> rowsById = new HashMap<>();
 
+    /** What a stream gives: the lake's rows, then the changes since. */
+    private final List<Row> stream = new ArrayList<>();
+
     DrawnLakeTable(Lake lake, long seed) {
         // Neighbouring seeds would start with the same draws.
         random = new Random(seed * 0x9E3779B97F4A7C15L);
@@ -78,7 +81,8 @@ final class DrawnLakeTable {
         isPartitioned = random.nextInt(3) == 0;
         boolean isPaimon = lake.warehouse.format == Warehouse.Format.PAIMON;
 
-        String columns = drawColumns(isPaimon);
+        boolean isOrc = isPaimon && random.nextInt(4) == 0;
+        String columns = drawColumns(isPaimon, isOrc);
         TableSpec spec = lake.table(columns).buckets(1 + random.nextInt(2), "id");
         if (isPartitioned) {
             spec.partitionedBy("p");
@@ -96,6 +100,10 @@ final class DrawnLakeTable {
                         words[1 + random.nextInt(words.length - 1)]);
             }
         }
+        if (isOrc) {
+            options.put("paimon.file.format", "orc");
+            options.put("paimon.file.compression", random.nextBoolean() ? "zstd" : "zlib");
+        }
         options.forEach(spec::option);
         description =
                 String.format(
@@ -107,11 +115,12 @@ final class DrawnLakeTable {
         }
     }
 
-    private String drawColumns(boolean isPaimon) {
-        // Iceberg keeps only microseconds.
+    private String drawColumns(boolean isPaimon, boolean isOrc) {
+        // Iceberg keeps only microseconds, and in ORC these types fall back.
         List<String> types =
                 RandomData.SCALARS.stream()
                         .filter(it -> isPaimon || !it.endsWith("(9)"))
+                        .filter(it -> !isOrc || !it.matches("(TIMESTAMP|CHAR).*"))
                         .collect(toList());
         List<String> names = new ArrayList<>(NAMES);
         Collections.shuffle(names, random);
@@ -140,13 +149,40 @@ final class DrawnLakeTable {
                 row.setField(1, PARTITIONS.get((int) (id / 7 % PARTITIONS.size())));
             }
             if (rowsById.containsKey(id) && random.nextInt(3) == 0) {
-                writes.add(Rows.withKind(RowKind.DELETE, rowsById.remove(id)));
+                Row deleted = Rows.withKind(RowKind.DELETE, rowsById.remove(id));
+                writes.add(deleted);
+                stream.add(deleted);
             } else {
-                rowsById.put(id, row);
+                Row old = rowsById.put(id, row);
                 writes.add(row);
+                if (old != null) {
+                    stream.add(Rows.withKind(RowKind.UPDATE_BEFORE, old));
+                }
+                stream.add(old == null ? row : Rows.withKind(RowKind.UPDATE_AFTER, row));
             }
         }
         table.write(writes);
+    }
+
+    /** Lets the first tiering of some primary-key tables start from a KV snapshot of all rows. */
+    void perhapsAwaitSnapshot() {
+        if (isKeyed && random.nextBoolean()) {
+            if (isPartitioned) {
+                PARTITIONS.forEach(table::awaitSnapshot);
+            } else {
+                table.awaitSnapshot();
+            }
+        }
+    }
+
+    /** Says that the lake now holds all that has been written. */
+    void noteTiering() {
+        stream.clear();
+        stream.addAll(rowsById.values());
+    }
+
+    List<Row> stream() {
+        return List.copyOf(stream);
     }
 
     List<Row> rows() {

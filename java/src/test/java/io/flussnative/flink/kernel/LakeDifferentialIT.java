@@ -46,34 +46,50 @@ class LakeDifferentialIT extends IntegrationTest {
     @ParameterizedTest(name = "{0} from seed {1}")
     @MethodSource("draws")
     void eachReadGivesTheRowsWritten(Warehouse.Format format, long firstSeed) {
-        lake = Lake.onLocalFiles(format);
+        lake = Lake.withSnapshots(format);
         List<DrawnLakeTable> tables =
                 LongStream.range(firstSeed, firstSeed + TABLES)
                         .mapToObj(seed -> new DrawnLakeTable(lake, seed))
                         .collect(toList());
         for (int most : List.of(9000, 1000, 1000)) {
             tables.forEach(it -> it.write(most));
+            tables.forEach(DrawnLakeTable::perhapsAwaitSnapshot);
             lake.tier(tables.stream().map(it -> it.table).toArray(TestTable[]::new));
         }
         List<Executable> reads = new ArrayList<>();
         for (DrawnLakeTable drawn : tables) {
+            drawn.noteTiering();
             drawn.write(500);
+            addStream(reads, drawn, drawn.drawFilter());
             addReads(reads, drawn, null, drawn.rows());
             for (int i = 0; i < FILTERS; i++) {
                 DrawnFilter filter = drawn.drawFilter();
                 addReads(
                         reads,
                         drawn,
-                        filter.sql,
+                        filter,
                         drawn.rows().stream().filter(filter.keeps).collect(toList()));
             }
         }
         assertAll(reads);
     }
 
+    private void addStream(List<Executable> reads, DrawnLakeTable drawn, DrawnFilter filter) {
+        String query = drawn.table + " WHERE " + filter.forFlink();
+        List<Row> rows = drawn.stream().stream().filter(filter.keeps).collect(toList());
+        Executable read =
+                () ->
+                        selectAll(query)
+                                .set("scan.native.mode", "require")
+                                .start(NATIVE)
+                                .expect(rows)
+                                .end();
+        reads.add(() -> assertAll(drawn + ": a stream of " + query, read));
+    }
+
     private void addReads(
-            List<Executable> reads, DrawnLakeTable drawn, String filter, List<Row> rows) {
-        String query = drawn.table + (filter == null ? "" : " WHERE " + filter);
+            List<Executable> reads, DrawnLakeTable drawn, DrawnFilter filter, List<Row> rows) {
+        String query = drawn.table + (filter == null ? "" : " WHERE " + filter.forFlink());
         FlussScan scan = new FlussScan(fluss().cluster().bootstrapServers(), drawn.table);
         // A filter can spare every row, so it is the mode that shows the read to be native.
         Executable jar =
@@ -85,7 +101,7 @@ class LakeDifferentialIT extends IntegrationTest {
                                 .awaitEnd()
                                 .expect(rows);
         Executable kernel =
-                () -> (filter == null ? scan : scan.with("--where", filter)).expect(rows);
+                () -> (filter == null ? scan : scan.with("--where", filter.sql)).expect(rows);
         reads.add(() -> assertAll(drawn + ": " + query, jar, kernel));
     }
 }

@@ -42,6 +42,16 @@ public final class Lake {
                 unused -> new Lake(FlussCluster.builder(), Warehouse.onLocalFiles(format)));
     }
 
+    /** Its servers take KV snapshots, from which the first tiering of a table then reads. */
+    public static synchronized Lake withSnapshots(Warehouse.Format format) {
+        return STARTED.computeIfAbsent(
+                "snapshots " + format,
+                unused ->
+                        new Lake(
+                                FlussCluster.builder().config("kv.snapshot.interval", "1s"),
+                                Warehouse.onLocalFiles(format)));
+    }
+
     public static synchronized Lake onS3(Warehouse.Format format) {
         return STARTED.computeIfAbsent(
                 "s3 " + format,
