@@ -14,8 +14,8 @@ MINUTES := 20
 FUZZ_SECONDS := 600
 TIMED = TIMEFORMAT='Time of $@: %0R s'; time
 
-.PHONY: build library test test-all test-rust test-suites test-jars test-containers soak fuzz \
-	valgrind demo bench bench-build bench-classes lint format clean
+.PHONY: build library test test-all test-rust test-cluster test-suites test-jars test-containers \
+	soak fuzz valgrind demo bench bench-build bench-classes lint format clean
 
 build: library
 	$(MVN) -DskipTests package
@@ -23,8 +23,9 @@ build: library
 library:
 	@native/build-with-progress $(CARGO_FLAGS)
 
-# Fluss's suites mostly wait, so the compilers work beside them.
-test: library
+# The tests of the test cluster and Fluss's suites mostly wait, so the compilers work beside them.
+test:
+	$(MAKE) --jobs 2 library test-cluster
 	$(MAKE) --jobs 2 test-suites test-rust $(BESIDE_SUITES)
 	$(MAKE) test-jars
 
@@ -34,12 +35,15 @@ test-all:
 test-rust:
 	@$(TIMED) cargo test $(CARGO_FLAGS) --config native/checked.toml
 
+test-cluster:
+	@$(TIMED) $(MVN) verify --also-make --projects cluster
+
 test-suites:
-	@$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dit.test='Native*IT' \
-		-Dfailsafe.failIfNoSpecifiedTests=false
+	@$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dcluster.tests.skip \
+		-Dit.test='org/apache/fluss/**/Native*IT' -Dfailsafe.failIfNoSpecifiedTests=false
 
 test-jars:
-	@$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' $(MATRIX)
+	@$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' -Dcluster.tests.skip $(MATRIX)
 
 test-containers:
 	$(MVN) $(ON_FIRST_JAR) --activate-profiles containers -Dit.test=EndToEndIT

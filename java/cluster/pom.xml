@@ -13,6 +13,11 @@
   <artifactId>fluss-test-cluster</artifactId>
   <description>Real Fluss servers as child processes, for tests, demo and benchmark.</description>
 
+  <properties>
+    <!-- Every other module waits for this one, so `make test` runs its tests apart. -->
+    <cluster.tests.skip>false</cluster.tests.skip>
+  </properties>
+
   <dependencies>
     <!-- Only the child processes load these. -->
     <dependency>
@@ -155,8 +160,15 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skipExec>${cluster.tests.skip}</skipExec>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <skipITs>${cluster.tests.skip}</skipITs>
           <classpathDependencyExcludes>org.apache.fluss:fluss-server</classpathDependencyExcludes>
           <additionalClasspathElements>${project.build.directory}/server/fluss-fs-s3.jar</additionalClasspathElements>
         </configuration>

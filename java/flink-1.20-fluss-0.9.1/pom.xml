@@ -18,7 +18,7 @@
     <fluss.adapter>fluss-0.9.1</fluss.adapter>
     <stock.jars>${org.apache.fluss:fluss-flink-1.20:jar}</stock.jars>
     <test.tags>!connector-1.0</test.tags>
-    <test.jvms>2</test.jvms>
+    <test.jvms>3</test.jvms>
     <test.jvms.reused>false</test.jvms.reused>
   </properties>
 
