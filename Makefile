@@ -5,10 +5,10 @@ MVN := mvn -B --no-transfer-progress -f java/pom.xml
 PACKAGES := --workspace
 CARGO_FLAGS := --manifest-path native/Cargo.toml --release --locked $(PACKAGES)
 GENERATOR := --manifest-path bench/nexmark/generator/Cargo.toml
-ON_FIRST_JAR := verify --also-make --projects flink-1.20-fluss-0.9.1 -Dfailsafe.failIfNoSpecifiedTests=false
+ON_FIRST_JAR := verify --also-make --projects dist/flink-1.20-fluss-0.9.1 -Dfailsafe.failIfNoSpecifiedTests=false
 BENCH_MODULES := --quiet -Dmaven.test.skip --also-make \
-	--projects flink-1.20-fluss-0.9.1,flink-1.20-fluss-1.0.0,../bench/nexmark
-SCRIPTS := .ci/* bench/nexmark/run java/cluster/install-* native/build-with-progress \
+	--projects dist/flink-1.20-fluss-0.9.1,dist/flink-1.20-fluss-1.0.0,../bench/nexmark
+SCRIPTS := .ci/* bench/nexmark/run java/testing/cluster/install-* native/build-with-progress \
 	native/configure-openssl native/fuzz/instrument native/fuzz/run release/*
 MINUTES := 20
 FUZZ_SECONDS := 600
@@ -17,8 +17,11 @@ TIMED = TIMEFORMAT='Time of $@: %0R s'; time
 .PHONY: build library test test-all test-rust test-cluster test-suites test-jars test-containers \
 	soak fuzz valgrind demo bench bench-build bench-classes lint format clean
 
+# Scripts may look for the jars and the command in java/MODULE/target, so that is a link to them.
 build: library
 	$(MVN) -DskipTests package
+	@cd java && for module in dist/flink-* build/native-library; do link=$${module#*/}/target; \
+		rm -rf "$$link" && mkdir -p "$${link%/*}" && ln -s "../$$module/target" "$$link"; done
 
 library:
 	@native/build-with-progress $(CARGO_FLAGS)
@@ -36,14 +39,16 @@ test-rust:
 	@$(TIMED) cargo test $(CARGO_FLAGS) --config native/checked.toml
 
 test-cluster:
-	@$(TIMED) $(MVN) verify --also-make --projects cluster
+	@$(TIMED) $(MVN) verify --also-make --projects testing/cluster
 
+# The jar's module runs no test here, and Maven would take its last result for this run's.
 test-suites:
-	@$(TIMED) $(MVN) verify --also-make --projects fluss-suites -Dcluster.tests.skip \
+	@rm -f java/dist/*/target/failsafe-reports/failsafe-summary.xml
+	@$(TIMED) $(MVN) verify --also-make --projects testing/fluss-suites -Dcluster.tests.skip \
 		-Dit.test='org/apache/fluss/**/Native*IT' -Dfailsafe.failIfNoSpecifiedTests=false
 
 test-jars:
-	@$(TIMED) $(MVN) --threads 3 verify --projects '!fluss-suites' -Dcluster.tests.skip $(MATRIX)
+	@$(TIMED) $(MVN) --threads 3 verify --projects '!testing/fluss-suites' -Dcluster.tests.skip $(MATRIX)
 
 test-containers:
 	$(MVN) $(ON_FIRST_JAR) --activate-profiles containers -Dit.test=EndToEndIT
@@ -56,9 +61,9 @@ fuzz:
 
 # The tests that reach unsafe code: the export to Java, and the decoders' offsets.
 valgrind:
-	cargo test $(CARGO_FLAGS) --lib \
+	cargo test $(CARGO_FLAGS) --lib --test formats \
 		--config 'target."cfg(unix)".runner = "valgrind --error-exitcode=1 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"' \
-		-- export:: log::tests rows::tests
+		-- --skip remote:: export:: log:: rows::
 
 # The demo does not run the kernel.
 demo:

@@ -18,15 +18,15 @@
   </licenses>
 
   <modules>
-    <module>build-tools</module>
-    <module>native-library</module>
-    <module>cluster</module>
-    <module>containers</module>
-    <module>jar-parent</module>
-    <module>flink-1.20-fluss-0.9.1</module>
-    <module>flink-1.20-fluss-1.0.0</module>
-    <module>flink-2.2-fluss-0.9.1</module>
-    <module>fluss-suites</module>
+    <module>build/build-tools</module>
+    <module>build/native-library</module>
+    <module>testing/cluster</module>
+    <module>testing/containers</module>
+    <module>dist/jar-parent</module>
+    <module>dist/flink-1.20-fluss-0.9.1</module>
+    <module>dist/flink-1.20-fluss-1.0.0</module>
+    <module>dist/flink-2.2-fluss-0.9.1</module>
+    <module>testing/fluss-suites</module>
     <module>../bench/nexmark</module>
   </modules>
 

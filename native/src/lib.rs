@@ -1,43 +1,23 @@
 //! Reads Apache Fluss tables as streams of Arrow batches.
 //!
+//! A [`Reader`] takes a [`Scan`] and its [`Split`]s. It opens each split as a stream of batches,
+//! applies the scan's plan, and queues the result for its consumer.
+//!
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 
-mod backoff;
-mod batch;
-mod budget;
-mod columns;
-mod compression;
-mod error;
-mod filter;
-pub mod fuzzing;
-pub mod hot_loops;
-mod json;
-mod lake;
-mod log;
-mod merge;
-pub mod plan;
+mod client;
+pub mod planning;
 mod reader;
-mod remote;
-mod rows;
-mod rpc;
-mod snapshot;
-mod spec;
-mod stats;
-mod storage;
-mod sync;
-mod table;
-mod task;
+mod scan;
+mod sources;
+mod split;
 
-pub use batch::{Batch, LogPositions, change};
-pub use budget::{Reservation, bytes_held};
-pub use error::{Error, ErrorKind, Result};
-pub use filter::{Comparison, Literal, Operand, Predicate, Test, Thinning};
-pub use reader::{
-    Columns, Content, DEEP_STACK_BYTES, Ending, Event, Reader, Shaper, SplitId, live_readers,
-};
-pub use spec::*;
-pub use stats::Activity;
-pub use sync::Lock;
-pub use table::types::{
-    ColumnType, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, twos_complement_length,
-};
+pub use fluss_client::{Address, ClientOptions, LogOptions, RemoteLogOptions, SaslPlain};
+pub use fluss_formats::merge::TailOptions;
+pub use fluss_lake::{IcebergDeletes, IcebergFile, IcebergPartition, LakeParts, StoredFile};
+pub use fluss_storage::StorageOptions;
+
+pub use client::Client;
+pub use reader::{Content, DEEP_STACK_BYTES, Ending, Event, Reader, SplitId, live_readers};
+pub use scan::{LogLevel, ReadOptions, ReaderDescriptor, Scan, parse_descriptor};
+pub use split::{LakeSplit, LogSplit, SnapshotSplit, Split};

@@ -8,7 +8,7 @@ use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
     Int32Type, Int64Type, Time32MillisecondType, TimestampMillisecondType,
 };
-use fluss_reader::{
+use fluss_core::{
     ColumnType, Error, LONG_DECIMAL_PRECISION, MILLISECOND_PRECISION, NamedType, Result,
 };
 

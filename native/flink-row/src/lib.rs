@@ -12,7 +12,7 @@ use std::sync::Arc;
 use arrow::array::{BinaryArray, RecordBatch};
 use arrow::buffer::{Buffer, OffsetBuffer};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use fluss_reader::{Batch, Error, ErrorKind, NamedType, Result, Shaper, change};
+use fluss_core::{Batch, BatchEncoder, Error, ErrorKind, NamedType, Result, ResultExt, change};
 
 use crate::column::{Column, rows_size_bound};
 use crate::writer::{Encoded, encode_rows};
@@ -20,7 +20,7 @@ use crate::writer::{Encoded, encode_rows};
 /// Java takes each batch to its heap as one array, which must stay below G1's humongous size.
 const BATCH_BYTES: usize = 384 * 1024;
 
-/// Reshapes batches into one binary column, with a Flink row in each value.
+/// Encodes batches as one binary column, with a Flink row in each value.
 pub struct FlinkRows {
     columns: Vec<NamedType>,
     schema: SchemaRef,
@@ -50,7 +50,7 @@ impl FlinkRows {
             bytes[bounds[row]] = row_kind(batch.change_type(row));
         }
         let offsets = OffsetBuffer::new(bounds.iter().map(|it| *it as i32).collect());
-        BinaryArray::try_new(offsets, Buffer::from_vec(bytes), None).map_err(Error::internal)
+        BinaryArray::try_new(offsets, Buffer::from_vec(bytes), None).or_kind(ErrorKind::Internal)
     }
 }
 
@@ -67,11 +67,11 @@ fn leading_row_count(fields: &[Column<'_>], batch: &Batch) -> usize {
     all.min(count + usize::from(batch.opens_update(count.saturating_sub(1))))
 }
 
-impl Shaper for FlinkRows {
-    fn shape(&self, batch: Batch) -> Result<Batch> {
+impl BatchEncoder for FlinkRows {
+    fn encode(&self, batch: Batch) -> Result<Batch> {
         let encoded = Arc::new(self.encode_leading_rows(&batch)?);
         let rows = RecordBatch::try_new(self.schema.clone(), vec![encoded]);
-        let rows = rows.map_err(Error::internal)?;
+        let rows = rows.or_kind(ErrorKind::Internal)?;
         // Copied, so that this batch does not keep the positions of all later rows alive.
         let log = batch
             .log

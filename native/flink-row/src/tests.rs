@@ -1,7 +1,7 @@
 //! How batches are cut. The Java tests hold the bytes to those of Flink's own writer.
 
 use arrow::array::{ArrayRef, AsArray};
-use fluss_reader::{ColumnType, LogPositions};
+use fluss_core::{ColumnType, LogPositions};
 
 use super::*;
 
@@ -20,17 +20,17 @@ fn cut(lengths: &[usize], change_types: Vec<i8>) -> Vec<(usize, usize)> {
             high_watermark: 0,
         }),
     };
-    let shaper = FlinkRows::new(vec![NamedType {
+    let encoder = FlinkRows::new(vec![NamedType {
         name: "v".into(),
         column_type: ColumnType::String,
     }]);
     let mut parts = Vec::new();
     loop {
-        let shaped = shaper.shape(rest.clone()).unwrap();
-        let (taken, had) = (shaped.rows.num_rows(), rest.rows.num_rows());
-        let bytes = shaped.rows.column(0).as_binary::<i32>().value_data().len();
+        let encoded = encoder.encode(rest.clone()).unwrap();
+        let (taken, had) = (encoded.rows.num_rows(), rest.rows.num_rows());
+        let bytes = encoded.rows.column(0).as_binary::<i32>().value_data().len();
         assert_eq!(
-            shaped.log.unwrap().next_offset as usize,
+            encoded.log.unwrap().next_offset as usize,
             count - had + taken
         );
         parts.push((taken, bytes));

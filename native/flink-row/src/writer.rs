@@ -151,9 +151,9 @@ fn encode_maps(keys: &Column<'_>, values: &Column<'_>, maps: &[Range<usize>]) ->
 struct Picked<'a> {
     column: &'a Column<'a>,
     indexes: Rc<[usize]>,
-    /// Those that are not null, if they are arrays or maps.
+    /// The values that are not null, already encoded, if they are arrays or maps.
     nested: Encoded,
-    /// Likewise, if they are rows.
+    /// The values that are not null, measured but not yet written, if they are rows.
     rows: SizedRows<'a>,
 }
 
@@ -201,7 +201,7 @@ impl<'a> Picked<'a> {
         }
     }
 
-    /// Each place comes with the first free byte of its container, which this moves on.
+    /// Each place comes with the first free byte of its container. Writing a value advances that byte.
     fn write<'p>(&self, places: impl Iterator<Item = (Place, &'p mut usize)>, out: &mut [u8]) {
         match &self.column.values {
             Values::Booleans(bits) => self.each(places, out, |at, _| [bits.value(at).into()]),
@@ -219,7 +219,7 @@ impl<'a> Picked<'a> {
                 })
             }
             Values::WideDecimals(unscaled) => self.each(places, out, |at, room| {
-                let length = fluss_reader::twos_complement_length(unscaled[at]);
+                let length = fluss_core::twos_complement_length(unscaled[at]);
                 let bytes = (unscaled[at] << (8 * (WIDE_DECIMAL_BYTES - length))).to_be_bytes();
                 room.put(&bytes, length)
             }),

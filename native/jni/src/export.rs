@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use arrow::array::{Array, ArrayData, StructArray};
 use arrow::datatypes::{DataType, Field};
 use arrow::ffi::FFI_ArrowArray;
-use fluss_reader::{Batch, Error, Reservation, Result};
+use fluss_core::{Batch, ErrorKind, Reservation, Result, ResultExt};
 
 use crate::registry::Registry;
 
@@ -17,8 +17,9 @@ struct Loan {
     _reservation: Reservation,
 }
 
-/// Exports a struct of rows and, for a log, offsets, commit timestamps and change types, or else
-/// any steps, uncopied.
+/// Exports the batch without a copy, as a struct whose first field holds the rows. For a log, the
+/// offsets, commit timestamps and change types follow. Otherwise the steps do, if there are any.
+///
 /// Returns the loan's handle, and the address of the `ArrowArray`, valid until [`give_back`].
 pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)> {
     let rows = batch.rows.num_rows();
@@ -38,7 +39,7 @@ pub(crate) fn lend(batch: Batch, reservation: Reservation) -> Result<(i64, i64)>
     let parent = parent
         .child_data(children)
         .build()
-        .map_err(Error::internal)?;
+        .or_kind(ErrorKind::Internal)?;
     let array = Box::new(FFI_ArrowArray::new(&parent));
     let address = std::ptr::from_ref(&*array).expose_provenance() as i64;
     ROWS_LENT.fetch_add(rows as i64, Ordering::Relaxed);
@@ -76,7 +77,7 @@ mod tests {
     }
 
     fn bytes(address: usize, length: usize) -> Vec<u8> {
-        // SAFETY: likewise.
+        // SAFETY: the test asks only for bytes inside a buffer of the batch on loan.
         unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) }
             .into()
     }

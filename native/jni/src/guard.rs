@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fluss_reader::{DEEP_STACK_BYTES, Error, ErrorKind};
+use fluss_core::{Error, ErrorKind, ResultExt};
+use fluss_reader::DEEP_STACK_BYTES;
 use jni::objects::{JThrowable, JValue};
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
@@ -54,7 +55,7 @@ pub(crate) fn on_deep_stack<T: Send>(
         let thread = std::thread::Builder::new()
             .stack_size(DEEP_STACK_BYTES)
             .spawn_scoped(scope, work);
-        let ended = thread.map_err(Error::internal)?.join();
+        let ended = thread.or_kind(ErrorKind::Internal)?.join();
         ended.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
     })
 }
@@ -88,7 +89,8 @@ fn java_name(kind: ErrorKind) -> &'static str {
         ErrorKind::Unavailable => "UNAVAILABLE",
         ErrorKind::Storage | ErrorKind::Spill | ErrorKind::MissingFile => "STORAGE",
         ErrorKind::SnapshotTooStale => "SNAPSHOT_TOO_STALE",
-        ErrorKind::Server => "SERVER",
+        // A dropped partition ends its split without an exception, so it never gets here.
+        ErrorKind::Server | ErrorKind::PartitionDropped => "SERVER",
         ErrorKind::InvalidArgument => "INVALID_ARGUMENT",
         ErrorKind::Internal => "INTERNAL",
     }

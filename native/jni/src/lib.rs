@@ -1,39 +1,33 @@
-//! The native methods of `io.flussnative.flink.bridge.Jni`, which documents them.
+//! The native methods of `io.flussnative.flink.jni.Jni`, which documents them.
 //! They only convert and call.
 
+mod clients;
 mod export;
 mod guard;
 mod memory;
 mod registry;
+mod results;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use flink_row::FlinkRows;
-use fluss_reader::{Columns, Content, Ending, Reader, ScanSpec, Shaper, parse_descriptor};
-use jni::objects::{JByteArray, JByteBuffer, JClass, JLongArray, JString};
+use fluss_core::{BatchEncoder, Unencoded};
+use fluss_reader::{Reader, ReaderDescriptor, parse_descriptor};
+use jni::EnvUnowned;
+use jni::objects::{JByteArray, JByteBuffer, JClass, JObject};
 use jni::sys::{jboolean, jint, jlong};
-use jni::{Env, EnvUnowned};
 
-use crate::guard::{Failure, guarded, on_deep_stack};
+use crate::guard::{guarded, on_deep_stack};
 use crate::registry::Registry;
 
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
 /// Raised, here and in `Jni`, whenever a native method or what it passes changes.
-const INTERFACE_VERSION: jint = 1;
-
-/// The event kinds of `Jni.poll`.
-const NOTHING: i64 = 0;
-const LOG_ROWS: i64 = 1;
-const WARNING: i64 = 2;
-const FINISHED: i64 = 3;
-const PARTITION_DROPPED: i64 = 4;
-const HAND_OVER: i64 = 5;
-const STATE_ROWS: i64 = 6;
+const INTERFACE_VERSION: jint = 2;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_interfaceVersion(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_interfaceVersion(
     _: EnvUnowned<'_>,
     _: JClass<'_>,
 ) -> jint {
@@ -41,29 +35,33 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_interfaceVersion(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_open<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_open<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
-    scan: JByteArray<'a>,
+    descriptor: JByteArray<'a>,
     binary_rows: jboolean,
 ) -> jlong {
     guarded(env, |env| {
-        let scan = env.convert_byte_array(&scan)?;
+        let descriptor = env.convert_byte_array(&descriptor)?;
         let reader = on_deep_stack(|| {
-            let scan: ScanSpec = parse_descriptor(&scan)?;
-            let shaper: Box<dyn Shaper> = if binary_rows {
-                Box::new(FlinkRows::new(scan.output_columns()?))
+            let ReaderDescriptor {
+                job_id,
+                client,
+                scan,
+            } = parse_descriptor(&descriptor)?;
+            let encoder: Box<dyn BatchEncoder> = if binary_rows {
+                Box::new(FlinkRows::new(scan.plan.output_columns()?))
             } else {
-                Box::new(Columns)
+                Box::new(Unencoded)
             };
-            Reader::open(scan, shaper)
+            Reader::open(clients::client_for(job_id, client), scan, encoder)
         })?;
         Ok(READERS.insert(Arc::new(reader)))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_addSplit<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_addSplit<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
     reader: jlong,
@@ -71,13 +69,15 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_addSplit<'a>(
     split: JByteArray<'a>,
 ) {
     guarded(env, |env| {
-        let split = parse_descriptor(&env.convert_byte_array(&split)?)?;
-        Ok(READERS.get(reader)?.add_split(id, split)?)
+        let (reader, split) = (READERS.get(reader)?, env.convert_byte_array(&split)?);
+        Ok(on_deep_stack(|| {
+            reader.add_split(id, parse_descriptor(&split)?)
+        })?)
     });
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_removeSplit(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_removeSplit(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     reader: jlong,
@@ -90,7 +90,7 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_removeSplit(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_await(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_await(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     reader: jlong,
@@ -103,42 +103,20 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_await(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_poll<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_poll<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
     reader: jlong,
-    out: JLongArray<'a>,
-) -> JString<'a> {
-    guarded(env, |env| {
-        let Some(event) = READERS.get(reader)?.poll() else {
-            out.set_region(env, 0, &[NOTHING])?;
-            return Ok(JString::default());
-        };
-        let (kind, text) = match event.content {
-            Content::Rows(batch, reservation) => {
-                let (kind, next, end) = match &batch.log {
-                    Some(log) => (LOG_ROWS, log.next_offset, log.high_watermark),
-                    None => (STATE_ROWS, 0, 0),
-                };
-                let (loan, address) = export::lend(batch, reservation)?;
-                out.set_region(env, 0, &[kind, event.split, loan, address, next, end])
-                    .inspect_err(|_| export::give_back(loan))?;
-                return Ok(JString::default());
-            }
-            Content::Warning(error) => (WARNING, error.to_string()),
-            Content::End(ending) => match ending? {
-                Ending::Finished => (FINISHED, String::new()),
-                Ending::PartitionDropped => (PARTITION_DROPPED, String::new()),
-                Ending::HandOver(reason) => (HAND_OVER, reason.to_string()),
-            },
-        };
-        out.set_region(env, 0, &[kind, event.split])?;
-        Ok(env.new_string(text)?)
+    out: JObject<'a>,
+) -> jboolean {
+    guarded(env, |env| match READERS.get(reader)?.poll() {
+        Some(event) => results::write_event(env, &out, event).map(|()| true),
+        None => Ok(false),
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_view<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_view<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
     address: jlong,
@@ -153,7 +131,7 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_view<'a>(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_release(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_release(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     loan: jlong,
@@ -165,30 +143,19 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_release(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_takeActivity<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_takeActivity<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
     reader: jlong,
-) -> JLongArray<'a> {
+    out: JObject<'a>,
+) {
     guarded(env, |env| {
-        let reader = READERS.get(reader)?;
-        let activity = reader.take_activity();
-        let mut figures = vec![
-            reader.bytes_held() as i64,
-            activity.fetch_requests as i64,
-            activity.fetched_bytes as i64,
-            activity.last_fetch_latency.as_millis() as i64,
-            activity.remote_requests as i64,
-            activity.remote_bytes as i64,
-            activity.remote_failures as i64,
-        ];
-        figures.extend(activity.reply_sizes.iter().map(|size| *size as i64));
-        long_array(env, &figures)
-    })
+        Ok(results::write_activity(env, &out, &*READERS.get(reader)?)?)
+    });
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_close(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_close(
     env: EnvUnowned<'_>,
     _: JClass<'_>,
     reader: jlong,
@@ -206,23 +173,10 @@ extern "system" fn Java_io_flussnative_flink_bridge_Jni_close(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_flussnative_flink_bridge_Jni_diagnostics<'a>(
+extern "system" fn Java_io_flussnative_flink_jni_Jni_usage<'a>(
     env: EnvUnowned<'a>,
     _: JClass<'a>,
-) -> JLongArray<'a> {
-    guarded(env, |env| {
-        let figures = [
-            fluss_reader::live_readers() as i64,
-            export::open_loans(),
-            fluss_reader::bytes_held() as i64,
-            export::rows_lent(),
-        ];
-        long_array(env, &figures)
-    })
-}
-
-fn long_array<'a>(env: &mut Env<'a>, values: &[i64]) -> Result<JLongArray<'a>, Failure> {
-    let array = env.new_long_array(values.len())?;
-    array.set_region(env, 0, values)?;
-    Ok(array)
+    out: JObject<'a>,
+) {
+    guarded(env, |env| Ok(results::write_usage(env, &out)?));
 }

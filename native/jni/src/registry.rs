@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use fluss_reader::{Error, ErrorKind, Lock, Result};
+use fluss_core::{Error, ErrorKind, Result};
+use parking_lot::Mutex;
 
 pub(crate) struct Registry<T> {
-    entries: Lock<BTreeMap<i64, T>>,
+    entries: Mutex<BTreeMap<i64, T>>,
     last_handle: AtomicI64,
 }
 
 impl<T> Registry<T> {
     pub const fn new() -> Self {
         Self {
-            entries: Lock::new(BTreeMap::new()),
+            entries: Mutex::new(BTreeMap::new()),
             last_handle: AtomicI64::new(0),
         }
     }

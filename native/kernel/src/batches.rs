@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use fluss_reader::{Content, Ending, Reader, ScanSpec, SplitSpec};
+use fluss_reader::{Client, Content, Ending, Reader, Scan, Split};
 use futures::Stream;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -24,10 +25,10 @@ pub struct Batches {
 }
 
 impl Batches {
-    pub(crate) fn start(spec: ScanSpec, part: SplitSpec) -> Result<Self> {
-        let standard = Standard::new(spec.output_columns().map_err(Error::of)?);
-        let (schema, table) = (standard.schema.clone(), spec.table.to_string());
-        let reader = Reader::open(spec, Box::new(standard)).map_err(Error::of)?;
+    pub(crate) fn start(client: Arc<Client>, scan: Scan, part: Split) -> Result<Self> {
+        let standard = Standard::new(scan.plan.output_columns().map_err(Error::of)?);
+        let (schema, table) = (standard.schema.clone(), scan.table.to_string());
+        let reader = Reader::open(client, scan, Box::new(standard)).map_err(Error::of)?;
         reader.add_split(0, part).map_err(Error::of)?;
         Ok(Self {
             schema,
@@ -41,7 +42,7 @@ impl Batches {
         self.schema.clone()
     }
 
-    fn failure(&self, ending: fluss_reader::Result<Ending>) -> Option<Error> {
+    fn failure(&self, ending: fluss_core::Result<Ending>) -> Option<Error> {
         let table = &self.table;
         match ending {
             Ok(Ending::Finished) => None,
@@ -65,7 +66,8 @@ impl Stream for Batches {
                 Content::Rows(batch, _) if batch.rows.num_rows() > 0 => {
                     return Poll::Ready(Some(Ok(batch.rows)));
                 }
-                Content::Rows(..) | Content::Warning(_) => {}
+                // Messages go to the program's `tracing` subscriber, and so are never in the queue.
+                Content::Rows(..) | Content::Warning(_) | Content::Info(_) | Content::Debug(_) => {}
                 Content::End(ending) => {
                     self.reader = None;
                     return Poll::Ready(self.failure(ending).map(Err));

@@ -1,8 +1,9 @@
 //! The kernel's one error type.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::panic::AssertUnwindSafe;
 
-use fluss_reader::ErrorKind as Cause;
+use fluss_core::ErrorKind as Cause;
 
 /// Shorthand for results that fail with [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -34,19 +35,16 @@ pub enum ErrorKind {
 }
 
 /// A failure, with the table, bucket and offset or file at which it happened.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    /// It is never changed, so a panic cannot leave it half done.
+    cause: AssertUnwindSafe<fluss_core::Error>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self {
-            kind,
-            message: message.to_string(),
-        }
+        let cause = AssertUnwindSafe(fluss_core::Error::internal(message));
+        Self { kind, cause }
     }
 
     pub(crate) fn invalid(message: impl Display) -> Self {
@@ -54,11 +52,13 @@ impl Error {
     }
 
     /// Not a `From`, which would make the internal type a part of the public API.
-    pub(crate) fn of(cause: fluss_reader::Error) -> Self {
+    pub(crate) fn of(cause: fluss_core::Error) -> Self {
         let kind = match cause.kind() {
             Cause::Timeout => ErrorKind::Timeout,
             Cause::Unavailable | Cause::Storage => ErrorKind::Unavailable,
-            Cause::OffsetOutOfRange | Cause::MissingFile => ErrorKind::Expired,
+            Cause::OffsetOutOfRange | Cause::MissingFile | Cause::PartitionDropped => {
+                ErrorKind::Expired
+            }
             Cause::SnapshotTooStale => ErrorKind::SnapshotTooStale,
             Cause::Denied => ErrorKind::Denied,
             Cause::Unsupported => ErrorKind::Unsupported,
@@ -67,7 +67,8 @@ impl Error {
             Cause::InvalidArgument | Cause::SchemaMismatch => ErrorKind::InvalidArgument,
             Cause::Server | Cause::Spill | Cause::Internal => ErrorKind::Other,
         };
-        Self::new(kind, cause)
+        let cause = AssertUnwindSafe(cause);
+        Self { kind, cause }
     }
 
     /// What went wrong.
@@ -78,5 +79,44 @@ impl Error {
     /// Whether the same call, or the same split read from its start, may well succeed later.
     pub fn is_retryable(&self) -> bool {
         matches!(self.kind, ErrorKind::Timeout | ErrorKind::Unavailable)
+    }
+}
+
+impl Clone for Error {
+    fn clone(&self) -> Self {
+        Self {
+            kind: self.kind,
+            cause: AssertUnwindSafe(self.cause.clone()),
+        }
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for Error {}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.kind)
+            .field("message", &self.to_string())
+            .finish()
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.0.fmt(f)
+    }
+}
+
+/// The source is the error of the system or of another library, if one was the cause.
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.source()
     }
 }

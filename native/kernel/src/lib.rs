@@ -6,7 +6,7 @@ mod error;
 mod filter;
 mod options;
 mod plan;
-mod planning;
+
 mod scan;
 mod split;
 mod standard;

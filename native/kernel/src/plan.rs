@@ -1,10 +1,12 @@
 //! A table's contents at one moment, as splits.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
-use fluss_reader::ClientOptions;
-use fluss_reader::plan::{Planned, release};
+use fluss_reader::Client;
+use fluss_reader::planning::{Planned, release};
 use serde::Serialize;
 
 use crate::Split;
@@ -15,7 +17,7 @@ pub struct Plan {
     pub(crate) schema: SchemaRef,
     pub(crate) statistics: Statistics,
     pub(crate) splits: Vec<Split>,
-    pub(crate) lease: Option<(ClientOptions, String)>,
+    pub(crate) lease: Option<(AssertUnwindSafe<Arc<Client>>, String)>,
 }
 
 /// The size of a plan, and what its filter has spared it.
@@ -61,7 +63,7 @@ impl Plan {
     /// Lets the servers delete the plan's KV snapshots now, and not only when its lease ends.
     pub async fn release(self) -> Result<()> {
         match self.lease {
-            Some((client, id)) => release(client, id).await.map_err(Error::of),
+            Some((client, id)) => release(client.0, id).await.map_err(Error::of),
             None => Ok(()),
         }
     }

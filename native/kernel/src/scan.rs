@@ -1,11 +1,14 @@
 //! The columns and rows to read.
 
-use fluss_reader::Predicate;
+use std::panic::AssertUnwindSafe;
+
+use fluss_core::Function;
+use fluss_reader::planning;
 
 use crate::error::{Error, Result};
-use crate::split::Contents;
+use crate::split::v1::{Contents, Predicate};
 use crate::table::in_table;
-use crate::{Filter, Plan, Split, Statistics, Table, planning, standard};
+use crate::{Filter, Plan, Split, Statistics, Table, standard};
 
 /// What to read of a table.
 #[derive(Clone, Debug)]
@@ -50,26 +53,28 @@ impl<'a> Scan<'a> {
         let table = self.table;
         let filters = self.filters.iter().map(|it| it.bind(&table.columns));
         let filters = filters.collect::<Result<Vec<_>>>()?;
-        let filter = (!filters.is_empty()).then_some(Predicate::And(filters));
-        let spec = table.spec(&self.columns, filter.as_ref())?;
-        let schema = standard::schema(&spec.output_columns().map_err(Error::of)?);
-        let client = spec.client.clone();
-        let planned = planning::plan(spec, self.lake_only, table.options.lease).await;
+        let condition = (!filters.is_empty()).then(|| Function::And.of(filters));
+        let filter = condition.as_ref().map(Predicate::try_from).transpose()?;
+        let scan = table.reader_scan(&self.columns, condition)?;
+        let schema = standard::schema(&scan.plan.output_columns().map_err(Error::of)?);
+        let client = table.client.clone();
+        let planned =
+            planning::plan(client.clone(), scan, self.lake_only, table.options.lease).await;
         let planned = planned.map_err(|error| in_table(error, &table.path))?;
         let statistics = Statistics::of(&planned);
         let splits = planned.splits.into_iter().map(|part| {
             Split(Contents {
-                table: table.path.clone(),
+                table: table.path.clone().into(),
                 columns: self.columns.clone(),
                 filter: filter.clone(),
-                part,
+                part: part.into(),
             })
         });
         Ok(Plan {
             schema,
             statistics,
             splits: splits.collect(),
-            lease: planned.lease.map(|id| (client, id)),
+            lease: planned.lease.map(|id| (AssertUnwindSafe(client), id)),
         })
     }
 }

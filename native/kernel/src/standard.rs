@@ -10,7 +10,9 @@ use arrow::datatypes::{
     DataType, Field, FieldRef, Fields, Int32Type, Int64Type, Schema, SchemaRef, TimeUnit,
 };
 use arrow::error::ArrowError;
-use fluss_reader::{Batch, ColumnType, Error, ErrorKind, MILLISECOND_PRECISION, NamedType, Shaper};
+use fluss_core::{
+    Batch, BatchEncoder, ColumnType, Error, ErrorKind, MILLISECOND_PRECISION, NamedType, ResultExt,
+};
 
 pub(crate) fn schema(columns: &[NamedType]) -> SchemaRef {
     Arc::new(Schema::new(fields(columns)))
@@ -76,8 +78,8 @@ impl Standard {
     }
 }
 
-impl Shaper for Standard {
-    fn shape(&self, batch: Batch) -> Result<Batch, Error> {
+impl BatchEncoder for Standard {
+    fn encode(&self, batch: Batch) -> Result<Batch, Error> {
         let arrays = self
             .columns
             .iter()
@@ -97,7 +99,7 @@ impl Shaper for Standard {
             arrays.collect::<Result<_, _>>()?,
             &options,
         );
-        rows.map(Batch::of_state).map_err(Error::internal)
+        rows.map(Batch::of_state).or_kind(ErrorKind::Internal)
     }
 }
 
@@ -183,14 +185,14 @@ mod tests {
 
     use super::*;
 
-    fn shaped(column_type: ColumnType, array: ArrayRef) -> Result<ArrayRef, Error> {
+    fn encoded(column_type: ColumnType, array: ArrayRef) -> Result<ArrayRef, Error> {
         let rows = RecordBatch::try_from_iter([("c", array)]).unwrap();
         let standard = Standard::new(vec![NamedType {
             name: "c".into(),
             column_type,
         }]);
         Ok(standard
-            .shape(Batch::of_state(rows))?
+            .encode(Batch::of_state(rows))?
             .rows
             .column(0)
             .clone())
@@ -206,7 +208,7 @@ mod tests {
 
     #[test]
     fn nanoseconds_reach_exactly_as_far_as_64_bits() {
-        let least = shaped(
+        let least = encoded(
             ColumnType::Timestamp(9),
             instant(-9_223_372_036_855, 224_192),
         )
@@ -215,7 +217,7 @@ mod tests {
             least.as_primitive::<TimestampNanosecondType>().value(0),
             i64::MIN
         );
-        let error = shaped(
+        let error = encoded(
             ColumnType::Timestamp(9),
             instant(-9_223_372_036_855, 224_191),
         )
@@ -226,7 +228,7 @@ mod tests {
 
     #[test]
     fn text_that_is_not_utf8_names_its_column() {
-        let error = shaped(
+        let error = encoded(
             ColumnType::String,
             Arc::new(BinaryArray::from_iter_values([b"\xff"])),
         )

@@ -146,3 +146,54 @@ fn dropping_a_call_closes_its_connection() {
         .unwrap();
     std::io::copy(&mut connection, &mut std::io::sink()).unwrap();
 }
+
+#[test]
+fn an_error_of_the_system_is_kept_as_the_source() {
+    let closed = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let options = Options::new(closed.to_string()).retry_for(Duration::ZERO);
+    let error = block_on(Table::open(options, "d.t")).unwrap_err();
+    let source = std::error::Error::source(&error).unwrap();
+    let source = source.downcast_ref::<std::io::Error>().unwrap();
+    assert_eq!(source.kind(), std::io::ErrorKind::ConnectionRefused);
+}
+
+#[test]
+fn sql_is_read_as_people_type_it() {
+    for (sql, built) in [
+        ("a<-1", column("a").lt(-1)),
+        ("a!=-9223372036854775808", column("a").not_eq(i64::MIN)),
+        ("\r\n\tgröße >= 1E-3 ", column("größe").gt_eq(0.001)),
+        (r#""a ""b"._c = TRUE"#, column("a \"b").field("_c").eq(true)),
+        (r"date = 'a\'", column("date").eq("a\\")),
+        (
+            "`not` in(date'2020-01-02')",
+            column("not").is_in(["2020-01-02"]),
+        ),
+    ] {
+        assert_eq!(sql.parse::<Filter>().unwrap(), built, "{sql}");
+    }
+    let error = "é = 1 AND\n ü ? 2".parse::<Filter>().unwrap_err();
+    assert!(error.to_string().ends_with("at: ? 2"), "{error}");
+}
+
+/// Programs that were written against a release may rely on these traits.
+const _: () = {
+    const fn is_plain<
+        T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe,
+    >() {
+    }
+    const fn is_shareable<T: Send + Sync + Unpin>() {}
+    is_plain::<(
+        Table,
+        Options,
+        Filter,
+        Split,
+        fluss_scan::Plan,
+        fluss_scan::Error,
+    )>();
+    is_plain::<fluss_scan::Scan<'_>>();
+    is_shareable::<fluss_scan::Batches>();
+};

@@ -1,17 +1,18 @@
 //! What a reader tells its consumer, and the queue in which that waits.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, PoisonError};
 use std::time::Duration;
 
+use fluss_core::{Batch, Error, Reservation};
 use futures::task::AtomicWaker;
+use parking_lot::{Condvar, Mutex};
 
-use crate::batch::Batch;
-use crate::budget::Reservation;
-use crate::error::{Error, ErrorKind};
-use crate::sync::Lock;
+/// The `split` of a message for the log.
+const NO_SPLIT: SplitId = -1;
+/// No budget bounds messages, so a consumer that stops loses those beyond this many events.
+const MOST_EVENTS_FOR_A_MESSAGE: usize = 10_000;
 
-/// The caller's name for a split.
+/// The caller's name for a split. It is not negative.
 pub type SplitId = i64;
 
 pub struct Event {
@@ -26,8 +27,10 @@ pub struct Event {
 pub enum Content {
     /// Rows, which count against the budget until the reservation is dropped.
     Rows(Batch, Reservation),
-    /// A failure that is being retried.
-    Warning(Error),
+    /// A message for the consumer's log, such as a failure that is being retried.
+    Warning(String),
+    Info(String),
+    Debug(String),
     /// The split's last event.
     End(Result<Ending, Error>),
 }
@@ -41,19 +44,9 @@ pub enum Ending {
     HandOver(Error),
 }
 
-impl Ending {
-    /// Stock's connector may know a column type that we do not, even if the scan leaves it out.
-    pub(crate) fn of_unopened_table(error: Error) -> Result<Self, Error> {
-        match error.kind() {
-            ErrorKind::Unsupported => Ok(Self::HandOver(error)),
-            _ => Err(error),
-        }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Queue {
-    state: Lock<State>,
+    state: Mutex<State>,
     changed: Condvar,
     pub waker: AtomicWaker,
 }
@@ -79,6 +72,15 @@ impl Queue {
         }
     }
 
+    pub fn push_message(&self, content: Content) {
+        if self.state.lock().events.len() < MOST_EVENTS_FOR_A_MESSAGE {
+            self.push(Event {
+                split: NO_SPLIT,
+                content,
+            });
+        }
+    }
+
     pub fn pop(&self) -> Option<Event> {
         self.state.lock().events.pop_front()
     }
@@ -86,10 +88,8 @@ impl Queue {
     /// Returns whether an event is waiting.
     pub fn wait(&self, timeout: Duration) -> bool {
         let idle = |state: &mut State| state.events.is_empty() && !state.closed;
-        let waited = self
-            .changed
-            .wait_timeout_while(self.state.lock(), timeout, idle);
-        let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
+        self.changed.wait_while_for(&mut state, idle, timeout);
         !state.events.is_empty()
     }
 

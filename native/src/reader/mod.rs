@@ -1,13 +1,9 @@
 //! A reader: splits go in, and events come out of one queue. No call blocks but [`Reader::wait`].
 
+mod delivery;
 mod events;
-#[cfg(test)]
-pub(crate) mod faulty_server;
-mod output;
-mod scan;
-mod sink;
-#[cfg(test)]
-mod tests;
+mod hand_over;
+mod logging;
 mod worker;
 
 use std::collections::HashMap;
@@ -16,32 +12,33 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use fluss_core::{Activity, BatchEncoder, Budget, Error, PlanEvaluator, Result, TablePath};
 use futures::FutureExt;
+use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
+use self::delivery::Delivery;
 use self::events::Queue;
 pub use self::events::{Content, Ending, Event, SplitId};
-use self::output::Output;
-pub(crate) use self::scan::Scan;
-use self::sink::Outlet;
-pub(crate) use self::sink::Sink;
-pub use self::sink::{Columns, Shaper};
-use self::worker::Worker;
 pub(crate) use self::worker::run_apart;
 pub use self::worker::{DEEP_STACK_BYTES, live_readers};
-use crate::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
-use crate::spec::{ScanSpec, SplitSpec};
-use crate::stats::Activity;
-use crate::sync::Lock;
+use self::worker::{Worker, callers_log};
+use crate::sources::Sources;
+use crate::{Client, Scan, Split};
 
 /// A longer queue would only let its rows fall out of the processor's cache.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
 
 pub struct Reader {
-    scan: Arc<Scan>,
-    outlet: Arc<Outlet>,
-    running: Lock<Option<Running>>,
+    shared: Arc<Shared>,
+    running: Mutex<Option<Running>>,
+}
+
+/// What the tasks of the splits work with.
+struct Shared {
+    table: TablePath,
+    sources: Sources,
+    delivery: Delivery,
 }
 
 struct Running {
@@ -54,41 +51,40 @@ impl Reader {
     ///
     /// Half of the scan's memory is for fetched bytes, a quarter for a log's tail, up to an eighth
     /// for batches that wait for the consumer, and the rest for the one that is being decoded.
-    pub fn open(spec: ScanSpec, shaper: Box<dyn Shaper>) -> Result<Self> {
-        let outlet = Outlet {
-            output: Output::new(&spec)?,
-            queue: Queue::default(),
-            budget: Budget::new((spec.memory / 8).min(MAX_QUEUED_BYTES)),
-            max_rows: spec.log.max_poll_records.unwrap_or(usize::MAX).max(1),
-            table: spec.table.to_string(),
-            shaper: shaper.into(),
+    pub fn open(client: Arc<Client>, scan: Scan, encoder: Box<dyn BatchEncoder>) -> Result<Self> {
+        let (options, queue) = (&scan.options, Arc::<Queue>::default());
+        let log = match options.log_level {
+            Some(level) => logging::into_queue(queue.clone(), level),
+            None => callers_log(),
+        };
+        let delivery = Delivery {
+            plan: PlanEvaluator::new(scan.plan.clone())?,
+            encoder,
+            max_rows: options.log.max_poll_records.unwrap_or(usize::MAX).max(1),
+            budget: Budget::new((options.memory / 8).min(MAX_QUEUED_BYTES)),
+            queue,
         };
         Ok(Self {
-            scan: Arc::new(Scan::new(spec)),
-            outlet: Arc::new(outlet),
-            running: Lock::new(Some(Running {
-                worker: Worker::start()?,
+            shared: Arc::new(Shared {
+                table: scan.table.clone(),
+                sources: Sources::new(client, scan),
+                delivery,
+            }),
+            running: Mutex::new(Some(Running {
+                worker: Worker::start(log)?,
                 splits: HashMap::new(),
             })),
         })
     }
 
     /// Starts reading a split, under an `id` that this reader has not seen before.
-    pub fn add_split(&self, id: SplitId, split: SplitSpec) -> Result<()> {
+    pub fn add_split(&self, id: SplitId, split: Split) -> Result<()> {
         let mut running = self.running.lock();
-        let running = (running.as_mut())
-            .ok_or_else(|| Error::new(ErrorKind::InvalidArgument, "the reader is closed"))?;
-        let scan = self.scan.clone();
-        let sink = Sink {
-            split: id,
-            outlet: self.outlet.clone(),
-        };
+        let running = (running.as_mut()).ok_or_else(|| Error::invalid("the reader is closed"))?;
+        let shared = self.shared.clone();
         let task = running.worker.runtime.spawn(async move {
-            let ending = AssertUnwindSafe(scan.read(&split, &sink))
-                .catch_unwind()
-                .await;
-            let ending = ending.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)));
-            sink.push(Content::End(ending.map_err(|error| sink.in_table(error))));
+            let content = Content::End(shared.read(id, &split).await);
+            shared.delivery.queue.push(Event { split: id, content });
         });
         running.splits.insert(id, task.abort_handle());
         Ok(())
@@ -99,12 +95,12 @@ impl Reader {
         if let Some(task) = self.forget(id) {
             task.abort();
         }
-        self.outlet.queue.discard(id);
+        self.shared.delivery.queue.discard(id);
     }
 
     /// Takes the next event, if there is one.
     pub fn poll(&self) -> Option<Event> {
-        let event = self.outlet.queue.pop()?;
+        let event = self.shared.delivery.queue.pop()?;
         if matches!(event.content, Content::End(_)) {
             self.forget(event.split);
         }
@@ -113,32 +109,52 @@ impl Reader {
 
     /// Like [`Self::poll`], for a task, which is woken when there is an event.
     pub fn poll_next(&self, task: &Context<'_>) -> Poll<Event> {
-        self.outlet.queue.waker.register(task.waker());
+        self.shared.delivery.queue.waker.register(task.waker());
         self.poll().map_or(Poll::Pending, Poll::Ready)
     }
 
     /// Blocks until there is an event, the time is up or the reader closes. Says if there is one.
     pub fn wait(&self, timeout: Duration) -> bool {
-        self.outlet.queue.wait(timeout)
+        self.shared.delivery.queue.wait(timeout)
     }
 
     /// What has happened since the last call.
     pub fn take_activity(&self) -> Activity {
-        self.scan.stats.take()
+        self.shared.sources.stats().take()
     }
 
     /// The bytes that count against the budget now.
     pub fn bytes_held(&self) -> usize {
-        self.scan.fetched.held() + self.scan.tails.held() + self.outlet.budget.held()
+        self.shared.sources.bytes_held() + self.shared.delivery.budget.held()
     }
 
     /// Cancels everything and wakes all waiters. The reader's thread ends soon after.
     pub fn close(&self) {
         *self.running.lock() = None;
-        self.outlet.queue.close();
+        self.shared.delivery.queue.close();
     }
 
     fn forget(&self, id: SplitId) -> Option<AbortHandle> {
         self.running.lock().as_mut()?.splits.remove(&id)
+    }
+}
+
+impl Shared {
+    async fn read(&self, id: SplitId, split: &Split) -> Result<Ending> {
+        let (table, mut has_delivered) = (&self.table, false);
+        tracing::debug!("Starting on table {table}, {split}");
+        let delivered = self
+            .delivery
+            .deliver(id, self.sources.open(split), &mut has_delivered);
+        let error = match AssertUnwindSafe(delivered).catch_unwind().await {
+            Ok(Ok(())) => {
+                tracing::debug!("Finished with table {table}, {split}");
+                return Ok(Ending::Finished);
+            }
+            Ok(Err(error)) => error,
+            Err(panic) => Error::from_panic(&*panic),
+        };
+        let ending = hand_over::ending(split, has_delivered, error);
+        ending.map_err(|error| error.at(format_args!("table {table}")))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use fluss_core::{Error, ErrorKind, Result};
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
-
-use crate::error::{Error, Result};
+use tracing::Dispatch;
 
 /// Parsing and decoding recurse once for each level of a type. Untouched stack costs no memory.
 pub const DEEP_STACK_BYTES: usize = 16 << 20;
@@ -24,8 +24,10 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start() -> Result<Self> {
-        let failed = |error| Error::internal(format!("cannot start the reader's thread: {error}"));
+    /// The `tracing` events of its tasks go to `log`.
+    pub fn start(log: Dispatch) -> Result<Self> {
+        let failed =
+            |error| Error::of(ErrorKind::Internal, error).at("cannot start the reader's thread");
         let runtime = Builder::new_current_thread()
             .enable_all()
             .thread_name("fluss-native-io")
@@ -41,7 +43,7 @@ impl Worker {
             .name("fluss-native".into())
             .stack_size(DEEP_STACK_BYTES)
             .spawn(move || {
-                _ = runtime.block_on(stopped);
+                _ = tracing::dispatcher::with_default(&log, || runtime.block_on(stopped));
                 // A name look-up cannot be cancelled, so it is left to end by itself.
                 runtime.shutdown_background();
                 drop(alive);
@@ -52,12 +54,16 @@ impl Worker {
 }
 
 /// Runs `work` on a thread of its own, so that the caller needs no tokio. Dropping this cancels it.
-pub(crate) async fn run_apart<T: Send + 'static>(
+pub async fn run_apart<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    let worker = Worker::start()?;
-    let ended = worker.runtime.spawn(work).await;
-    ended.unwrap_or_else(|failure| Err(Error::internal(failure)))
+    let worker = Worker::start(callers_log())?;
+    worker.runtime.spawn(work).await?
+}
+
+/// Where the `tracing` events of the calling thread go.
+pub(super) fn callers_log() -> Dispatch {
+    tracing::dispatcher::get_default(Dispatch::clone)
 }
 
 struct Alive;

@@ -3,7 +3,7 @@
 use arrow::array::timezone::Tz;
 use arrow::compute::kernels::cast_utils::{Parser, string_to_datetime, string_to_time_nanoseconds};
 use arrow::datatypes::Date32Type;
-use fluss_reader::{ColumnType, Literal, NamedType, Predicate, Test};
+use fluss_core::{ColumnType, Expr, Function, Literal, NamedType};
 
 use super::Filter;
 use crate::error::{Error, Result};
@@ -13,7 +13,7 @@ use crate::table::find;
 pub(super) const MAX_DEPTH: usize = 50;
 
 impl Filter {
-    pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Predicate> {
+    pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Expr> {
         for path in &self.numbers_typed_for {
             let example = match type_at(path, columns)? {
                 ColumnType::Date => "DATE '2024-01-02'",
@@ -28,7 +28,7 @@ impl Filter {
                 path.join(".")
             )));
         }
-        bind(&self.predicate, columns, 0)
+        bind(&self.condition, columns, 0)
     }
 }
 
@@ -38,33 +38,43 @@ pub(super) fn too_deep() -> Error {
     ))
 }
 
-fn bind(predicate: &Predicate, columns: &[NamedType], depth: usize) -> Result<Predicate> {
+fn bind(condition: &Expr, columns: &[NamedType], depth: usize) -> Result<Expr> {
     if depth > MAX_DEPTH {
         return Err(too_deep());
     }
-    let inner = |part: &Predicate| bind(part, columns, depth + 1);
-    Ok(match predicate {
-        Predicate::And(parts) => Predicate::And(parts.iter().map(inner).collect::<Result<_>>()?),
-        Predicate::Or(parts) => Predicate::Or(parts.iter().map(inner).collect::<Result<_>>()?),
-        Predicate::Not(part) => Predicate::Not(Box::new(inner(part)?)),
-        Predicate::Test(operand, test) => {
-            let of = type_at(&operand.path, columns)?;
-            let typed = |literal: &Literal| {
-                typed(literal, of).ok_or_else(|| {
-                    let name = operand.path.join(".");
-                    Error::invalid(format!(
-                        "the filter compares `{name}` with a value that is no {of}"
-                    ))
-                })
-            };
-            let test = match test {
-                Test::Compare(how, literal) => Test::Compare(*how, typed(literal)?),
-                Test::In(literals) => Test::In(literals.iter().map(typed).collect::<Result<_>>()?),
-                other => other.clone(),
-            };
-            Predicate::Test(operand.clone(), test)
+    let Expr::Call {
+        function,
+        arguments,
+    } = condition
+    else {
+        return Ok(condition.clone());
+    };
+    let arguments: Result<Vec<_>> = match arguments.first() {
+        Some(Expr::Field { path }) => {
+            let of = type_at(path, columns)?;
+            let is_search = matches!(
+                function,
+                Function::StartsWith | Function::EndsWith | Function::Contains
+            );
+            let bound = arguments.iter().map(|argument| match argument {
+                Expr::Literal(literal) if !is_search => {
+                    typed(literal, of).map(Expr::from).ok_or_else(|| {
+                        let name = path.join(".");
+                        Error::invalid(format!(
+                            "the filter compares `{name}` with a value that is no {of}"
+                        ))
+                    })
+                }
+                other => Ok(other.clone()),
+            });
+            bound.collect()
         }
-    })
+        _ => arguments
+            .iter()
+            .map(|it| bind(it, columns, depth + 1))
+            .collect(),
+    };
+    Ok(function.of(arguments?))
 }
 
 fn type_at<'a>(path: &[String], columns: &'a [NamedType]) -> Result<&'a ColumnType> {

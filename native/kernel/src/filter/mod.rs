@@ -2,17 +2,17 @@
 
 mod bind;
 mod parse;
-mod tokens;
+mod sql_text;
 
 use std::ops::Not;
 
-use fluss_reader::{Comparison, Literal, Operand, Predicate, Test};
+use fluss_core::{Comparison, Expr, Function, Literal};
 
 /// A condition in SQL's three-valued logic. Build it from [`column()`], or `parse` it from SQL.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Filter {
-    predicate: Predicate,
+    condition: Expr,
     /// The columns that SQL text compares with a number. A program may give a date as Arrow's
     /// count of days, but a person who types 20240102 means something else.
     numbers_typed_for: Vec<Vec<String>>,
@@ -20,7 +20,7 @@ pub struct Filter {
 
 impl PartialEq for Filter {
     fn eq(&self, other: &Self) -> bool {
-        self.predicate == other.predicate
+        self.condition == other.condition
     }
 }
 
@@ -77,61 +77,61 @@ impl Column {
 
     /// `IN (values)`
     pub fn is_in(self, values: impl IntoIterator<Item = impl Into<Value>>) -> Filter {
-        self.test(Test::In(values.into_iter().map(|it| it.into().0).collect()))
+        self.test(Function::In, values.into_iter().map(|it| it.into().0))
     }
 
     /// `IS NULL`
     pub fn is_null(self) -> Filter {
-        self.test(Test::IsNull)
+        self.test(Function::IsNull, [])
     }
 
     /// `LIKE 'prefix%'`
     pub fn starts_with(self, prefix: impl Into<String>) -> Filter {
-        self.test(Test::StartsWith(prefix.into().into()))
+        self.test(Function::StartsWith, [Literal::Bytes(prefix.into().into())])
     }
 
     fn compare(self, how: Comparison, with: Value) -> Filter {
-        self.test(Test::Compare(how, with.0))
+        self.test(how.into(), [with.0])
     }
 
-    fn test(self, test: Test) -> Filter {
-        let operand = Operand {
-            path: self.0,
-            modulus: None,
-        };
+    fn test(self, function: Function, literals: impl IntoIterator<Item = Literal>) -> Filter {
+        let field = Expr::Field { path: self.0 };
         Filter {
-            predicate: Predicate::Test(operand, test),
+            condition: function.of([field]
+                .into_iter()
+                .chain(literals.into_iter().map(Expr::from))),
             numbers_typed_for: Vec::new(),
         }
     }
 }
 
-// A chain stays one list, so that its length adds no depth.
 impl Filter {
     /// `AND other`
-    pub fn and(mut self, other: Self) -> Self {
-        let mut parts = match self.predicate {
-            Predicate::And(parts) => parts,
-            first => vec![first],
-        };
-        parts.push(other.predicate);
-        self.numbers_typed_for.extend(other.numbers_typed_for);
-        Self {
-            predicate: Predicate::And(parts),
-            ..self
-        }
+    pub fn and(self, other: Self) -> Self {
+        self.join(Function::And, other)
     }
 
     /// `OR other`
-    pub fn or(mut self, other: Self) -> Self {
-        let mut parts = match self.predicate {
-            Predicate::Or(parts) => parts,
+    pub fn or(self, other: Self) -> Self {
+        self.join(Function::Or, other)
+    }
+
+    /// A chain of one operator stays one list, so that its length adds no depth.
+    fn join(mut self, operator: Function, other: Self) -> Self {
+        let mut arguments = match self.condition {
+            Expr::Call {
+                function,
+                arguments,
+            } if function == operator => arguments,
             first => vec![first],
         };
-        parts.push(other.predicate);
+        arguments.push(other.condition);
         self.numbers_typed_for.extend(other.numbers_typed_for);
         Self {
-            predicate: Predicate::Or(parts),
+            condition: Expr::Call {
+                function: operator,
+                arguments,
+            },
             ..self
         }
     }
@@ -142,7 +142,7 @@ impl Not for Filter {
 
     fn not(self) -> Self {
         Self {
-            predicate: Predicate::Not(Box::new(self.predicate)),
+            condition: Function::Not.of([self.condition]),
             ..self
         }
     }

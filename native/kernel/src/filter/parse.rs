@@ -1,37 +1,56 @@
 //! Reads a filter from the part of SQL that [`Filter`] can state.
+//!
+//! It drives sqlparser token by token. That crate's own `parse_expr` would make a long chain of OR
+//! a tree as deep as the chain is long, and dropping such a tree overflows the stack.
 
 use std::str::FromStr;
 
-use fluss_reader::Test;
+use fluss_core::{Comparison, Function, Literal};
+use sqlparser::keywords::Keyword;
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
 
 use super::bind::{MAX_DEPTH, too_deep};
-use super::tokens::{Token, tokens, unexpected};
+use super::sql_text::{tokenize, unexpected};
 use super::{Column, Filter, Value, column};
 use crate::error::{Error, Result};
+
+const COMPARISONS: [(Token, Comparison); 6] = [
+    (Token::Eq, Comparison::Equal),
+    (Token::Neq, Comparison::NotEqual),
+    (Token::Lt, Comparison::Less),
+    (Token::LtEq, Comparison::LessOrEqual),
+    (Token::Gt, Comparison::Greater),
+    (Token::GtEq, Comparison::GreaterOrEqual),
+];
 
 impl FromStr for Filter {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = Parser {
-            rest: &tokens(text)?,
+        let mut grammar = Grammar {
+            text,
+            sql: tokenize(text)?,
+            numbers: 0,
         };
-        let filter = parser.any_of(0)?;
-        match parser.rest {
-            [] => Ok(filter),
-            _ => Err(parser.needs("AND or OR")),
-        }
+        let filter = grammar.any_of(0)?;
+        grammar.take("AND or OR", |token| {
+            (*token == Token::EOF).then_some(filter)
+        })
     }
 }
 
-struct Parser<'a> {
-    rest: &'a [(Token<'a>, &'a str)],
+struct Grammar<'a> {
+    text: &'a str,
+    sql: Parser<'static>,
+    /// How many of the constants so far were numbers.
+    numbers: usize,
 }
 
-impl Parser<'_> {
+impl Grammar<'_> {
     fn any_of(&mut self, depth: usize) -> Result<Filter> {
         let mut filter = self.all_of(depth)?;
-        while self.skips("OR") {
+        while self.sql.parse_keyword(Keyword::OR) {
             filter = filter.or(self.all_of(depth)?);
         }
         Ok(filter)
@@ -39,7 +58,7 @@ impl Parser<'_> {
 
     fn all_of(&mut self, depth: usize) -> Result<Filter> {
         let mut filter = self.factor(depth)?;
-        while self.skips("AND") {
+        while self.sql.parse_keyword(Keyword::AND) {
             filter = filter.and(self.factor(depth)?);
         }
         Ok(filter)
@@ -49,117 +68,101 @@ impl Parser<'_> {
         if depth > MAX_DEPTH {
             return Err(too_deep());
         }
-        if self.skips("NOT") {
+        if self.sql.parse_keyword(Keyword::NOT) {
             return Ok(!self.factor(depth + 1)?);
         }
-        if self.skips("(") {
+        if self.sql.consume_token(&Token::LParen) {
             let inner = self.any_of(depth + 1)?;
-            return self.skip(")").map(|()| inner);
+            return self.skip(")", &Token::RParen).map(|()| inner);
         }
         let mut tested = column(self.name()?);
-        while self.skips(".") {
+        while self.sql.consume_token(&Token::Period) {
             tested = tested.field(self.name()?);
         }
-        let (path, before) = (tested.0.clone(), self.rest);
+        let (path, numbers_before) = (tested.0.clone(), self.numbers);
         let mut filter = self.test(tested)?;
-        let taken = &before[..before.len() - self.rest.len()];
-        if taken
-            .iter()
-            .any(|(token, _)| matches!(token, Token::Number(_)))
-        {
+        if self.numbers > numbers_before {
             filter.numbers_typed_for.push(path);
         }
         Ok(filter)
     }
 
     fn test(&mut self, tested: Column) -> Result<Filter> {
-        type Compare = fn(Column, Value) -> Filter;
-        let comparisons: [(&str, Compare); 7] = [
-            ("=", Column::eq),
-            ("<>", Column::not_eq),
-            ("!=", Column::not_eq),
-            ("<", Column::lt),
-            ("<=", Column::lt_eq),
-            (">", Column::gt),
-            (">=", Column::gt_eq),
-        ];
-        if let Some((_, compare)) = comparisons.iter().find(|(symbol, _)| self.skips(symbol)) {
-            return Ok(compare(tested, self.value()?));
+        if let Some((_, how)) = COMPARISONS
+            .into_iter()
+            .find(|(it, _)| self.sql.consume_token(it))
+        {
+            return Ok(tested.compare(how, self.value()?));
         }
-        let (is, negated) = (self.skips("IS"), self.skips("NOT"));
+        let (is, negated) = (
+            self.sql.parse_keyword(Keyword::IS),
+            self.sql.parse_keyword(Keyword::NOT),
+        );
         let filter = if is {
-            self.skip("NULL").map(|()| tested.is_null())?
-        } else if self.skips("IN") {
+            self.take("NULL", |token| {
+                (keyword(token)? == Keyword::NULL).then(|| tested.is_null())
+            })?
+        } else if self.sql.parse_keyword(Keyword::IN) {
             tested.is_in(self.list()?)
-        } else if self.skips("LIKE") {
+        } else if self.sql.parse_keyword(Keyword::LIKE) {
             self.take("a pattern such as 'a%', '%a' or '%a%'", |token| {
                 like(tested, token)
             })?
         } else {
-            return Err(self.needs("a comparison, IS, IN or LIKE"));
+            self.take("a comparison, IS, IN or LIKE", |_| None)?
         };
         Ok(if negated { !filter } else { filter })
     }
 
     fn list(&mut self) -> Result<Vec<Value>> {
-        self.skip("(")?;
+        self.skip("(", &Token::LParen)?;
         let mut values = vec![self.value()?];
-        while self.skips(",") {
+        while self.sql.consume_token(&Token::Comma) {
             values.push(self.value()?);
         }
-        self.skip(")").map(|()| values)
+        self.skip(")", &Token::RParen).map(|()| values)
     }
 
     fn name(&mut self) -> Result<String> {
         self.take("a column's name", |token| match token {
-            Token::Word(name) => Some((*name).into()),
-            Token::QuotedName(name) => Some(name.clone()),
+            Token::Word(name) => Some(name.value.clone()),
             _ => None,
         })
     }
 
     fn value(&mut self) -> Result<Value> {
-        // The column's type says the same.
-        _ = self.skips("DATE") || self.skips("TIME") || self.skips("TIMESTAMP");
-        self.take("a constant", |token| match token {
-            Token::Text(text) => Some(text.as_str().into()),
-            Token::Number(text) => number(text),
-            Token::Word(word) => word
-                .to_ascii_lowercase()
-                .parse::<bool>()
-                .ok()
-                .map(Into::into),
+        // The column's type says the same as these words.
+        _ = self
+            .sql
+            .parse_one_of_keywords(&[Keyword::DATE, Keyword::TIME, Keyword::TIMESTAMP]);
+        let is_negative = self.sql.consume_token(&Token::Minus);
+        self.numbers += usize::from(matches!(self.sql.peek_token_ref().token, Token::Number(..)));
+        self.take("a constant", |token| match (token, keyword(token)) {
+            (Token::Number(digits, false), _) if is_negative => number(&format!("-{digits}")),
+            _ if is_negative => None,
+            (Token::Number(digits, false), _) => number(digits),
+            (Token::SingleQuotedString(text), _) => Some(text.as_str().into()),
+            (_, Some(Keyword::TRUE)) => Some(true.into()),
+            (_, Some(Keyword::FALSE)) => Some(false.into()),
             _ => None,
         })
     }
 
-    /// Makes no error, as each would copy the rest of the text.
-    fn skips(&mut self, wanted: &str) -> bool {
-        let is_next = match self.rest.first() {
-            Some((Token::Word(found), _)) => found.eq_ignore_ascii_case(wanted),
-            Some((Token::Symbol(found), _)) => *found == wanted,
-            _ => false,
-        };
-        self.rest = &self.rest[usize::from(is_next)..];
-        is_next
+    fn skip(&mut self, wanted: &str, symbol: &Token) -> Result<()> {
+        self.take(wanted, |token| (token == symbol).then_some(()))
     }
 
-    fn skip(&mut self, wanted: &str) -> Result<()> {
-        if self.skips(wanted) {
-            return Ok(());
-        }
-        Err(self.needs(wanted))
+    /// Takes the next token, which must be one that `read` knows.
+    fn take<T>(&mut self, wanted: &str, read: impl FnOnce(&Token) -> Option<T>) -> Result<T> {
+        let next = self.sql.next_token();
+        read(&next.token).ok_or_else(|| unexpected(wanted, self.text, next.span.start))
     }
+}
 
-    fn take<T>(&mut self, wanted: &str, read: impl FnOnce(&Token<'_>) -> Option<T>) -> Result<T> {
-        let taken = self.rest.first().and_then(|(token, _)| read(token));
-        let taken = taken.ok_or_else(|| self.needs(wanted))?;
-        self.rest = &self.rest[1..];
-        Ok(taken)
-    }
-
-    fn needs(&self, wanted: &str) -> Error {
-        unexpected(wanted, self.rest.first().map_or("", |(_, text)| text))
+fn keyword(token: &Token) -> Option<Keyword> {
+    match token {
+        Token::Word(word) => Some(word.keyword),
+        _ => None,
     }
 }
 
@@ -174,15 +177,15 @@ fn number(text: &str) -> Option<Value> {
     })
 }
 
-fn like(tested: Column, pattern: &Token<'_>) -> Option<Filter> {
-    let Token::Text(pattern) = pattern else {
+fn like(tested: Column, pattern: &Token) -> Option<Filter> {
+    let Token::SingleQuotedString(pattern) = pattern else {
         return None;
     };
     let fixed = Some(pattern.trim_matches('%')).filter(|it| !it.contains(['%', '_']))?;
     Some(match (pattern.starts_with('%'), pattern.ends_with('%')) {
         (false, false) => tested.eq(fixed),
         (false, true) => tested.starts_with(fixed),
-        (true, false) => tested.test(Test::EndsWith(fixed.into())),
-        (true, true) => tested.test(Test::Contains(fixed.into())),
+        (true, false) => tested.test(Function::EndsWith, [Literal::Bytes(fixed.into())]),
+        (true, true) => tested.test(Function::Contains, [Literal::Bytes(fixed.into())]),
     })
 }

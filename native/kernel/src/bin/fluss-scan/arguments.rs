@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
+use fluss_reader::ReadOptions;
 use fluss_scan::{Filter, Options, Scan, Table};
 
 /// Writes the current contents of a Fluss table, lake and log, to standard output as an Arrow IPC
@@ -39,10 +40,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     /// The memory budget.
-    #[arg(long, value_name = "MIB", default_value_t = 64)]
+    #[arg(long, value_name = "MIB", default_value_t = (ReadOptions::DEFAULT_MEMORY >> 20) as u32)]
     memory: u32,
     /// The most that one bucket's changes since its snapshot may take, in memory or on disk.
-    #[arg(long, value_name = "MIB", default_value_t = 16 * 1024)]
+    #[arg(long, value_name = "MIB", default_value_t = (ReadOptions::DEFAULT_MAX_TAIL_BYTES >> 20) as u32)]
     max_tail_size: u32,
     /// The deadline of each request to a server or a store.
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
@@ -53,6 +54,9 @@ pub struct Arguments {
     /// How long the servers keep the KV snapshots of the plan.
     #[arg(long, value_name = "SECONDS", default_value_t = 3600)]
     lease: u32,
+    /// Log retries, connections and splits to standard error.
+    #[arg(long)]
+    pub verbose: bool,
 }
 
 impl Arguments {

@@ -1,6 +1,7 @@
 //! The `fluss-scan` command.
 
 mod arguments;
+mod logging;
 mod signals;
 
 use std::error::Error;
@@ -28,7 +29,9 @@ const STATISTICS_LINE: &str = r#"{"statistics":"#;
 type Outcome = Result<(), Box<dyn Error>>;
 
 fn main() -> ExitCode {
-    let Err(error) = futures::executor::block_on(run(&Arguments::parse())) else {
+    let arguments = Arguments::parse();
+    logging::to_standard_error(arguments.verbose);
+    let Err(error) = futures::executor::block_on(run(&arguments)) else {
         return ExitCode::SUCCESS;
     };
     if is_closed_pipe(&*error) {

@@ -1,8 +1,8 @@
 package io.flussnative.flink;
 
-import io.flussnative.flink.options.NativeOptions;
-import io.flussnative.flink.plan.NativeSource;
-import io.flussnative.flink.plan.PlannedScan;
+import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.source.JobSettings;
+import io.flussnative.flink.source.NativeSource;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.Configuration;
@@ -38,6 +38,6 @@ public final class NativeFlussSource {
     public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
             FlussSource<T> source, ReadableConfig options) {
         return NativeSource.forDataStream(
-                source, new PlannedScan(NativeOptions.from(options.toMap()), options));
+                source, new JobSettings(NativeOptions.from(options.toMap()), options));
     }
 }

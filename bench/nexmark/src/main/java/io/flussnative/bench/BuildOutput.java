@@ -30,7 +30,7 @@ public final class BuildOutput {
     static Path nativeJar(String fluss) {
         return target(
                 String.format(
-                        "../../../java/flink-1.20-fluss-%s/target/fluss-flink-native-1.20-%1$s.jar",
+                        "../../../java/dist/flink-1.20-fluss-%s/target/fluss-flink-native-1.20-%1$s.jar",
                         fluss));
     }
 

@@ -1,6 +1,6 @@
 package io.flussnative.flink.row;
 
-import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.jni.CArray;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.flussnative.flink.row;
 
-import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.jni.CArray;
 import java.util.function.IntFunction;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.row.BinaryString;

@@ -1,6 +1,6 @@
 package io.flussnative.flink.row;
 
-import io.flussnative.flink.bridge.CArray;
+import io.flussnative.flink.jni.CArray;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;

@@ -1,7 +1,7 @@
 package io.flussnative.flink.row;
 
-import io.flussnative.flink.bridge.CArray;
-import io.flussnative.flink.bridge.Loan;
+import io.flussnative.flink.jni.CArray;
+import io.flussnative.flink.jni.Loan;
 import java.nio.ByteBuffer;
 import javax.annotation.Nullable;
 import org.apache.flink.table.data.DecimalData;
@@ -41,7 +41,7 @@ final class ViewedColumn
     @Nullable private final CArray.Bits validity;
     private CArray.Bits booleans;
 
-    /** Also the offsets into {@link #details} of binary values, and a timestamp's milliseconds. */
+    /** The numbers themselves, a timestamp's milliseconds, or offsets into {@link #details}. */
     private ByteBuffer values;
 
     /** The bytes of binary values, or the nanoseconds of timestamps. */
@@ -82,8 +82,14 @@ final class ViewedColumn
             case DECIMAL:
                 values = array.fixedWidthInPlace(DECIMAL_BYTES);
                 break;
-            default:
+            case INTEGER:
+            case FLOAT:
+            case DATE:
+            case TIME_WITHOUT_TIME_ZONE:
                 values = array.fixedWidthInPlace(Integer.BYTES);
+                break;
+            default:
+                throw new IllegalArgumentException("A column of " + type + " cannot be viewed.");
         }
     }
 

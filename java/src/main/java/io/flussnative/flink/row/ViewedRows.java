@@ -1,7 +1,7 @@
 package io.flussnative.flink.row;
 
-import io.flussnative.flink.bridge.CArray;
-import io.flussnative.flink.bridge.Loan;
+import io.flussnative.flink.jni.CArray;
+import io.flussnative.flink.jni.Loan;
 import java.util.Arrays;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;

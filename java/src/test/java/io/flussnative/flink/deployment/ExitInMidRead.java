@@ -1,6 +1,6 @@
 package io.flussnative.flink.deployment;
 
-import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Diagnostics;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 

@@ -129,7 +129,7 @@ class LoadingIT extends IntegrationTest {
     private byte[] staleLibrary() throws IOException {
         Directories.write(
                 dir.resolve("stale.c"),
-                "#include <stdlib.h>\nint Java_io_flussnative_flink_bridge_Jni_interfaceVersion() { return getenv(\"=\") != 0; }");
+                "#include <stdlib.h>\nint Java_io_flussnative_flink_jni_Jni_interfaceVersion() { return getenv(\"=\") != 0; }");
         Command.run(
                 new ProcessBuilder("cc", "-shared", "-fPIC", "-o", "stale.so", "stale.c")
                         .directory(dir.toFile()));

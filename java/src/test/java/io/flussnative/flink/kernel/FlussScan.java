@@ -87,6 +87,13 @@ final class FlussScan {
         return done.errors;
     }
 
+    /** What a read that succeeds writes to standard error. */
+    String messages() {
+        Command done = new Command(new ProcessBuilder(command));
+        assertThat(done.exitCode).as(done.errors).isZero();
+        return done.errors;
+    }
+
     private Command succeed() {
         Command done = new Command(new ProcessBuilder(command));
         assertThat(done.errors).as("%s", command).isEmpty();

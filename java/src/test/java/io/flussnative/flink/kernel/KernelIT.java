@@ -56,6 +56,21 @@ class KernelIT extends IntegrationTest {
     }
 
     @Test
+    void verboseTellsOfEachSplitAndTheyShareTheirConnections() {
+        TestTable table = table(ID_AND_VALUE).buckets(16).create();
+        table.writeInBatches(1, Rows.numbered(0, 320));
+
+        List<String> lines = scan(table).with("--verbose").messages().lines().collect(toList());
+
+        long splits = scan(table).plan().statistic("splits");
+        assertThat(splits).isGreaterThan(8);
+        assertThat(lines)
+                .filteredOn(it -> it.contains("Finished with table"))
+                .hasSize((int) splits);
+        assertThat(lines).filteredOn(it -> it.contains("Connected to server")).hasSizeBetween(1, 6);
+    }
+
+    @Test
     void prunedScansEqualWholeOnes() {
         TestTable log = SeededPruning.logTable(this::table);
         TestTable keyed = SeededPruning.keyedTable(this::table);

@@ -37,7 +37,7 @@ class LakeOptionsIT {
 
     private static void assertListed(String list, Stream<String> options) throws IOException {
         String listed =
-                Files.readAllLines(Path.of("../../native/src/lake", list)).stream()
+                Files.readAllLines(Path.of("../../../native/lake/src", list)).stream()
                         .filter(line -> !line.startsWith("#") && line.contains(": "))
                         .flatMap(line -> Stream.of(line.split(": ")[1].split(" ")))
                         .map(key -> key.replace(".", "\\.").replace("*", ".*"))

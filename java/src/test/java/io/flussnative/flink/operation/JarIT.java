@@ -3,7 +3,7 @@ package io.flussnative.flink.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeFlussSource;
-import io.flussnative.flink.catalog.KeepThisJarAndRemoveTheStockFlussFlinkJar;
+import io.flussnative.flink.table.catalog.KeepThisJarAndRemoveTheStockFlussFlinkJar;
 import io.flussnative.flink.testing.EveryJar;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,7 +3,7 @@ package io.flussnative.flink.operation;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
 
-import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Query;

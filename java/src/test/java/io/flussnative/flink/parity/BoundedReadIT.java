@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Logs;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Rows;
@@ -41,6 +42,10 @@ class BoundedReadIT extends IntegrationTest {
                 .startBoth()
                 .awaitEnd()
                 .expect(rows);
+
+        assertThat(Logs.containing("INFO Finished split"))
+                .hasSameSizeAs(Logs.containing("INFO Added split"))
+                .isNotEmpty();
     }
 
     @Test

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;

@@ -9,7 +9,7 @@ import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TcpProxy;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.NativeReadRequiredException;
-import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;
@@ -140,6 +140,10 @@ class S3IT extends RemoteLogCases {
         job.fullSpeed();
         job.expectInOrder(rows);
         assertThat(Logs.containing("on stock code")).singleElement().asString().contains(setting);
+        assertThat(Logs.containing("INFO Handed split"))
+                .singleElement()
+                .asString()
+                .endsWith("the next offset is " + job.count("nativeRows"));
         assertThat(job.count("nativeRows")).isGreaterThanOrEqualTo(10);
         assertThat(job.count("fallbackRows"))
                 .isPositive()

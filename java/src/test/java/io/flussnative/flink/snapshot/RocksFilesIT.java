@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flussnative.flink.NativeFlussSource;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.NativeReadRequiredException;
-import io.flussnative.flink.bridge.Diagnostics;
+import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;

@@ -1,6 +1,5 @@
 package io.flussnative.flink.testing;
 
-import io.flussnative.flink.bridge.Diagnostics;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;

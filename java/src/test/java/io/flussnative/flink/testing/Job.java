@@ -6,7 +6,6 @@ import static org.apache.flink.runtime.clusterframework.ApplicationStatus.CANCEL
 import static org.apache.flink.runtime.clusterframework.ApplicationStatus.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flussnative.flink.bridge.Diagnostics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,0 +1,21 @@
+package io.flussnative.flink.jni;
+
+import org.apache.flink.annotation.Internal;
+
+/**
+ * What a native reader holds now, and what it has done since it was last asked. The native library
+ * sets the fields by name.
+ */
+@Internal
+public final class Activity {
+    public long bytesHeld;
+    public long fetchRequests;
+    public long fetchedBytes;
+    public long lastFetchLatencyMillis;
+    public long remoteRequests;
+    public long remoteBytes;
+    public long remoteFailures;
+    public long[] replySizes;
+
+    Activity() {}
+}

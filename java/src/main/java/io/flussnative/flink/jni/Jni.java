@@ -1,0 +1,40 @@
+package io.flussnative.flink.jni;
+
+import io.flussnative.flink.NativeReadException;
+import java.nio.ByteBuffer;
+
+/**
+ * The native methods. Each throws {@link NativeReadException}, and none blocks but {@code await}.
+ */
+final class Jni {
+    /** Raised, here and in the library, whenever a native method or what it passes changes. */
+    static final int INTERFACE_VERSION = 2;
+
+    private Jni() {}
+
+    static native int interfaceVersion();
+
+    /** Returns the handle of a new reader, whose batches hold binary rows or plain columns. */
+    static native long open(byte[] readerDescriptor, boolean binaryRows);
+
+    static native void addSplit(long reader, long splitId, byte[] splitDescriptor);
+
+    static native void removeSplit(long reader, long splitId);
+
+    /** Returns whether an event is waiting: false on a timeout, and once the reader is closed. */
+    static native boolean await(long reader, long timeoutMillis);
+
+    /** Takes one event, or returns false if there is none. If a split has failed, it throws. */
+    static native boolean poll(long reader, Event out);
+
+    /** Wraps memory of a batch on loan. The buffer must not be used after {@link #release}. */
+    static native ByteBuffer view(long address, int length);
+
+    static native void release(long loan);
+
+    static native void takeActivity(long reader, Activity out);
+
+    static native void close(long reader);
+
+    static native void usage(Usage out);
+}

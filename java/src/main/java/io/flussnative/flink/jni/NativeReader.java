@@ -1,0 +1,142 @@
+package io.flussnative.flink.jni;
+
+import javax.annotation.Nullable;
+import org.apache.flink.annotation.Internal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One reader in the native library. It fetches and decodes on a thread of its own. */
+@Internal
+public final class NativeReader implements AutoCloseable {
+    /** The messages of the Rust code appear under this logger. */
+    private static final Logger LOG = LoggerFactory.getLogger(NativeReader.class);
+
+    enum LogLevel {
+        WARNING,
+        INFO,
+        DEBUG
+    }
+
+    /** Takes the events of {@link #poll}. The last three each end their split. */
+    public interface Listener {
+        /**
+         * {@code rows} is a struct of columns, and can be read only during the call, unless it is
+         * kept.
+         */
+        void onLogRows(long splitId, CArray rows, LogPositions positions);
+
+        /**
+         * The same for the rows of a table's state, whose position is their count. If a filter has
+         * dropped some, {@code steps} says how far each row moves that count.
+         */
+        void onStateRows(long splitId, CArray rows, @Nullable long[] steps);
+
+        void onFinished(long splitId);
+
+        void onPartitionDropped(long splitId);
+
+        /** Stock code must read the rest of the split. */
+        void onHandOver(long splitId, String reason);
+    }
+
+    private final long handle;
+    private final Event event = new Event();
+
+    /** With {@code binaryRows}, batches have one binary column, in the layout of Flink's rows. */
+    public NativeReader(ReaderDescriptor descriptor, boolean binaryRows) {
+        handle = Jni.open(DescriptorJson.of(descriptor), binaryRows);
+    }
+
+    /** The least severe messages that a new reader should pass on. */
+    static LogLevel logLevel() {
+        if (LOG.isDebugEnabled()) {
+            return LogLevel.DEBUG;
+        }
+        return LOG.isInfoEnabled() ? LogLevel.INFO : LogLevel.WARNING;
+    }
+
+    /** {@code splitId} must be new to this reader. */
+    public void addSplit(long splitId, SplitDescriptor split) {
+        Jni.addSplit(handle, splitId, DescriptorJson.of(split));
+    }
+
+    /** Cancels the split. An event that was being made just then may still arrive. */
+    public void removeSplit(long splitId) {
+        Jni.removeSplit(handle, splitId);
+    }
+
+    /** Passes one event on, or returns false if there is none. For one thread only. */
+    public boolean poll(Listener listener) {
+        if (!Jni.poll(handle, event)) {
+            return false;
+        }
+        switch (event.kind) {
+            case Event.LOG_ROWS:
+            case Event.STATE_ROWS:
+                lend(listener, event.splitId);
+                break;
+            case Event.FINISHED:
+                listener.onFinished(event.splitId);
+                break;
+            case Event.PARTITION_DROPPED:
+                listener.onPartitionDropped(event.splitId);
+                break;
+            case Event.HAND_OVER:
+                listener.onHandOver(event.splitId, event.text);
+                break;
+            case Event.WARNING:
+                LOG.warn(event.text);
+                break;
+            case Event.INFO:
+                LOG.info(event.text);
+                break;
+            case Event.DEBUG:
+                LOG.debug(event.text);
+                break;
+            default:
+                throw new IllegalStateException("Unknown native event " + event.kind);
+        }
+        return true;
+    }
+
+    private void lend(Listener listener, long splitId) {
+        Loan loan = new Loan(event.loan);
+        boolean isTaken = false;
+        try {
+            CArray batch = new CArray(loan, event.address);
+            if (event.kind == Event.LOG_ROWS) {
+                listener.onLogRows(
+                        splitId,
+                        batch.child(0),
+                        new LogPositions(batch, event.nextOffset, event.highWatermark));
+            } else {
+                listener.onStateRows(
+                        splitId,
+                        batch.child(0),
+                        batch.childCount() > 1 ? batch.child(1).longs() : null);
+            }
+            isTaken = loan.isKept;
+        } finally {
+            if (!isTaken) {
+                loan.close();
+            }
+        }
+    }
+
+    /** Blocks until {@link #poll} has an event, or returns false on a timeout or on close. */
+    public boolean await(long timeoutMillis) {
+        return Jni.await(handle, timeoutMillis);
+    }
+
+    public Activity takeActivity() {
+        Activity activity = new Activity();
+        Jni.takeActivity(handle, activity);
+        return activity;
+    }
+
+    /** Returns at once. Closing twice does no harm. */
+    @Override
+    public void close() {
+        Jni.close(handle);
+    }
+}

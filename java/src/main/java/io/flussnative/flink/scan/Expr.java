@@ -1,0 +1,65 @@
+package io.flussnative.flink.scan;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonTypeInfo;
+
+/**
+ * A value for each row, in SQL's three-valued logic: a {@link Field}, a {@link Literal} or a {@link
+ * Call}. A row meets a condition only if it is true. Rust's {@code Expr} is the other end.
+ */
+@Internal
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+public abstract class Expr implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public static final Expr TRUE = new Call(Call.Function.AND, List.of());
+    public static final Expr FALSE = new Call(Call.Function.OR, List.of());
+
+    Expr() {}
+
+    public static Expr allOf(List<Expr> parts) {
+        return join(Call.Function.AND, FALSE, parts);
+    }
+
+    public static Expr anyOf(List<Expr> parts) {
+        return join(Call.Function.OR, TRUE, parts);
+    }
+
+    /** A chain of one operator becomes one list, since planners nest such chains very deep. */
+    private static Expr join(Call.Function operator, Expr decisive, List<Expr> parts) {
+        List<Expr> joined = new ArrayList<>();
+        for (Expr part : parts) {
+            if (part.equals(decisive)) {
+                return decisive;
+            }
+            boolean isChain = part instanceof Call && ((Call) part).function == operator;
+            joined.addAll(isChain ? ((Call) part).arguments : List.of(part));
+        }
+        return joined.size() == 1 ? joined.get(0) : new Call(operator, joined);
+    }
+
+    public Expr negated() {
+        if (equals(TRUE) || equals(FALSE)) {
+            return equals(TRUE) ? FALSE : TRUE;
+        }
+        return new Call(Call.Function.NOT, List.of(this));
+    }
+
+    public Expr isNull() {
+        return new Call(Call.Function.IS_NULL, List.of(this));
+    }
+
+    /** A call of a comparison, a search or {@code MOD}, with this as its first argument. */
+    public Expr call(Call.Function function, Literal second) {
+        return new Call(function, List.of(this, second));
+    }
+
+    public Expr in(List<Literal> list) {
+        List<Expr> arguments = new ArrayList<>(List.of(this));
+        arguments.addAll(list);
+        return new Call(Call.Function.IN, arguments);
+    }
+}

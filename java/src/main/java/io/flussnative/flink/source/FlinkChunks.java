@@ -1,0 +1,75 @@
+package io.flussnative.flink.source;
+
+import io.flussnative.flink.jni.CArray;
+import io.flussnative.flink.jni.LogPositions;
+import io.flussnative.flink.row.BinaryFields;
+import io.flussnative.flink.row.BinaryRows;
+import io.flussnative.flink.row.FlinkRows;
+import io.flussnative.flink.row.RowForm;
+import io.flussnative.flink.row.ViewedRows;
+import javax.annotation.Nullable;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.fluss.flink.utils.FlinkConversions;
+import org.apache.fluss.types.RowType;
+
+/** Chunks of rows that Flink takes as they are. */
+@SuppressWarnings("unchecked") // Only sources of RowData ask for them.
+final class FlinkChunks<T> implements Chunk.Factory<T> {
+    private final RowType type;
+    private final RowForm form;
+    @Nullable private final BinaryFields fields;
+
+    FlinkChunks(RowType type, RowForm form) {
+        this.type = type;
+        this.form = form;
+        this.fields =
+                form == RowForm.BINARY_FIELDS
+                        ? new BinaryFields(FlinkConversions.toFlinkRowType(type))
+                        : null;
+    }
+
+    private FlinkRows rowsOf(CArray batch, @Nullable byte[] changeTypes) {
+        if (form == RowForm.VIEW) {
+            return new ViewedRows(batch, type, changeTypes);
+        }
+        BinaryRows rows = new BinaryRows(batch, type.getFieldCount());
+        return fields == null ? rows : index -> fields.of(rows.get(index));
+    }
+
+    @Override
+    public Chunk<T> ofLog(ActiveSplit split, CArray batch, LogPositions positions) {
+        FlinkRows rows = rowsOf(batch, positions.changeTypes);
+        return new Chunk<>(split, batch.length(), rows::release) {
+            @Override
+            boolean emit(int index, SourceOutput<T> output) {
+                split.currentOffset = positions.offsets[index];
+                split.emittedUpTo(split.currentOffset + 1);
+                long timestamp = positions.commitTimestamps[index];
+                if (timestamp > 0) {
+                    output.collect((T) rows.get(index), timestamp);
+                } else {
+                    output.collect((T) rows.get(index));
+                }
+                return false;
+            }
+
+            @Override
+            void finish() {
+                split.emittedUpTo(positions.nextOffset);
+            }
+        };
+    }
+
+    @Override
+    public Chunk<T> ofState(ActiveSplit split, CArray batch, @Nullable long[] steps) {
+        FlinkRows rows = rowsOf(batch, null);
+        return new Chunk<>(split, batch.length(), rows::release) {
+            @Override
+            boolean emit(int index, SourceOutput<T> output) {
+                split.countStateRows(steps == null ? 1 : steps[index]);
+                output.collect((T) rows.get(index));
+                return false;
+            }
+        };
+    }
+}

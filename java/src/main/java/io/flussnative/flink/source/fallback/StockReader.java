@@ -1,0 +1,24 @@
+package io.flussnative.flink.source.fallback;
+
+import java.io.IOException;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.fluss.flink.source.reader.RecordAndPos;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+
+/** Stock code that reads splits. Only {@link #wakeUp} may be called from a second thread. */
+@Internal
+public interface StockReader {
+    void add(SourceSplitBase split);
+
+    /** Stops reading these partitions, but for lake splits. A later fetch reports them finished. */
+    void removePartitions(Map<Long, String> partitions) throws IOException;
+
+    /** May block. Called only while a split is unfinished. */
+    RecordsWithSplitIds<RecordAndPos> fetch() throws IOException;
+
+    void wakeUp();
+
+    void close() throws IOException;
+}

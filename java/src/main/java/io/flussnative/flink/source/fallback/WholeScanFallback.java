@@ -1,0 +1,86 @@
+package io.flussnative.flink.source.fallback;
+
+import static java.util.stream.Collectors.toList;
+
+import io.flussnative.flink.row.StockRowAdapter;
+import io.flussnative.flink.scan.ScanPlan;
+import io.flussnative.flink.source.metrics.NativeMetrics;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.fluss.flink.source.split.SourceSplitBase;
+
+/** Stock's reader, doing a whole scan that cannot be native, with our counters around it. */
+@Internal
+public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBase> {
+    private final SourceReader<T, SourceSplitBase> stock;
+    private final NativeMetrics metrics;
+    private final StockRowAdapter stockRows;
+
+    public WholeScanFallback(
+            SourceReader<T, SourceSplitBase> stock, SourceReaderMetricGroup group, ScanPlan plan) {
+        this.stock = stock;
+        this.stockRows = new StockRowAdapter(plan);
+        this.metrics = new NativeMetrics(group, group.getIOMetricGroup().getNumRecordsInCounter());
+        metrics.fallbacks.inc();
+    }
+
+    @Override
+    public void addSplits(List<SourceSplitBase> splits) {
+        metrics.fallbackSplits.inc(splits.size());
+        stock.addSplits(
+                splits.stream().filter(it -> !StockSplitReader.isEmpty(it)).collect(toList()));
+    }
+
+    @Override
+    public void start() {
+        stock.start();
+    }
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
+        return stock.pollNext(stockRows.before(output));
+    }
+
+    @Override
+    public List<SourceSplitBase> snapshotState(long checkpointId) {
+        return stock.snapshotState(checkpointId);
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        stock.notifyCheckpointComplete(checkpointId);
+    }
+
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+        return stock.isAvailable();
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        stock.notifyNoMoreSplits();
+    }
+
+    @Override
+    public void handleSourceEvents(SourceEvent event) {
+        stock.handleSourceEvents(event);
+    }
+
+    @Override
+    public void pauseOrResumeSplits(Collection<String> toPause, Collection<String> toResume) {
+        stock.pauseOrResumeSplits(toPause, toResume);
+    }
+
+    @Override
+    public void close() throws IOException {
+        StockResources.closeAll(stock);
+    }
+}

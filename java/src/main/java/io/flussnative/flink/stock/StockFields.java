@@ -1,0 +1,45 @@
+package io.flussnative.flink.stock;
+
+import io.flussnative.flink.scan.Fallback;
+import java.lang.reflect.Field;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.flink.source.FlinkSource;
+
+/**
+ * Reads and sets the private fields of stock's sources and splits. Only this package and those
+ * below it may do so.
+ */
+@Internal
+public final class StockFields {
+    private StockFields() {}
+
+    @SuppressWarnings("unchecked")
+    public static <V> V read(Object owner, String name, Class<? super V> type) throws Fallback {
+        try {
+            return (V) type.cast(field(owner, name).get(owner));
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            throw otherConnector(e);
+        }
+    }
+
+    public static void write(Object owner, String name, Object value) throws Fallback {
+        try {
+            field(owner, name).set(owner, value);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            throw otherConnector(e);
+        }
+    }
+
+    private static Field field(Object owner, String name) throws NoSuchFieldException {
+        Class<?> declaring = owner instanceof FlinkSource ? FlinkSource.class : owner.getClass();
+        Field field = declaring.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private static Fallback otherConnector(Exception cause) {
+        return new Fallback(
+                "the Fluss connector on the class path is not the one that this jar was built for: "
+                        + cause);
+    }
+}

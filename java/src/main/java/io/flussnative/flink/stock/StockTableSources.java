@@ -1,0 +1,38 @@
+package io.flussnative.flink.stock;
+
+import io.flussnative.flink.scan.Fallback;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.fluss.flink.source.FlinkTableSource;
+import org.apache.fluss.lake.source.LakeSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Copies stock's table sources. */
+@Internal
+public final class StockTableSources {
+    private static final Logger LOG = LoggerFactory.getLogger(StockTableSources.class);
+    private static final String LAKE_SOURCE = "lakeSource";
+
+    private StockTableSources() {}
+
+    /**
+     * A copy that shares nothing with the original. Connector 0.9.1 gives both one lake source, so
+     * that a filter or projection on one side of a self-join would also apply to the other.
+     */
+    public static DynamicTableSource copy(DynamicTableSource stock) {
+        DynamicTableSource copy = stock.copy();
+        if (stock.getClass() != FlinkTableSource.class) {
+            return copy;
+        }
+        try {
+            LakeSource<?> lake = StockFields.read(stock, LAKE_SOURCE, LakeSource.class);
+            if (lake != null && lake == StockFields.read(copy, LAKE_SOURCE, LakeSource.class)) {
+                StockFields.write(copy, LAKE_SOURCE, StockVersion.copyOf(lake));
+            }
+        } catch (Fallback fallback) {
+            LOG.warn("Two scans of one table may share a lake filter: {}", fallback.reason());
+        }
+        return copy;
+    }
+}

@@ -1,0 +1,43 @@
+package io.flussnative.flink.stock.lake;
+
+import io.flussnative.flink.scan.Expr;
+import io.flussnative.flink.scan.Fallback;
+import io.flussnative.flink.scan.LakeParts;
+import io.flussnative.flink.stock.Decorator;
+import io.flussnative.flink.stock.StockScan;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+import org.apache.fluss.lake.source.LakeSplit;
+
+/** What the native reader must know of one lake. Each kind loads only if a table has it. */
+@Internal
+public interface LakeFormat {
+    String PAIMON = "org.apache.fluss.lake.paimon.source.PaimonLakeSource";
+    String ICEBERG = "org.apache.fluss.lake.iceberg.source.IcebergLakeSource";
+
+    /** This and the methods below throw a {@link LinkageError} on another version of the lake. */
+    static LakeFormat of(StockScan<?> scan) throws Fallback {
+        Object lake = scan.lakeSource == null ? null : Decorator.unwrap(scan.lakeSource);
+        String name = lake == null ? "none" : lake.getClass().getName();
+        switch (name) {
+            case PAIMON:
+                return new PaimonFormat(lake, scan.rowType);
+            case ICEBERG:
+                return new IcebergFormat(lake, scan.rowType);
+            default:
+                throw new Fallback("the lake source " + name + " is not read natively");
+        }
+    }
+
+    /** The options of the lake's catalog, which can hold secrets. */
+    Map<String, String> catalogOptions();
+
+    /** The condition by which stock leaves rows of the lake out. */
+    Expr filter();
+
+    /** Whether {@link #filter} keeps exactly the rows of these splits that stock's reader keeps. */
+    boolean filtersAsStock(List<LakeSplit> splits) throws Fallback;
+
+    LakeParts partsOf(List<LakeSplit> splits) throws Fallback;
+}

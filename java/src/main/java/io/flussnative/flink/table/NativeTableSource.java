@@ -1,0 +1,153 @@
+package io.flussnative.flink.table;
+
+import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.source.JobSettings;
+import io.flussnative.flink.stock.Decorator;
+import io.flussnative.flink.stock.StockFaults;
+import io.flussnative.flink.stock.StockTableSources;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.DataType;
+
+/**
+ * The methods in which a table source with native scans differs from stock's.
+ *
+ * <p>Flink never sees this class, but a {@link Decorator} with exactly the abilities of stock's
+ * source. So a method here is called only if stock has that ability too.
+ */
+@Internal
+public final class NativeTableSource
+        implements ScanTableSource,
+                SupportsProjectionPushDown,
+                SupportsFilterPushDown,
+                SupportsWatermarkPushDown,
+                SupportsAggregatePushDown,
+                SupportsLimitPushDown {
+    private final DynamicTableSource stock;
+    private final JobSettings job;
+    private final StockFaults faults;
+    private final PushDowns pushDowns;
+
+    private NativeTableSource(
+            DynamicTableSource stock, JobSettings job, StockFaults faults, PushDowns pushDowns) {
+        this.stock = stock;
+        this.job = job;
+        this.faults = faults;
+        this.pushDowns = pushDowns;
+    }
+
+    public static DynamicTableSource wrap(
+            DynamicTableSource stock, DynamicTableFactory.Context context, NativeOptions options) {
+        JobSettings job = new JobSettings(options, context.getConfiguration());
+        StockFaults faults = StockFaults.of(stock, context.getCatalogTable(), job.isBatchJob);
+        return new NativeTableSource(
+                        stock, job, faults, new PushDowns(new PushDownRules(stock, context, job)))
+                .forFlink();
+    }
+
+    private DynamicTableSource forFlink() {
+        return Decorator.around(DynamicTableSource.class, stock, this);
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        return new NativeTableSource(StockTableSources.copy(stock), job, faults, pushDowns.copy())
+                .forFlink();
+    }
+
+    @Override
+    public String asSummaryString() {
+        return stock.asSummaryString();
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return ((ScanTableSource) stock).getChangelogMode();
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        return new NativeProviders(
+                        pushDowns.rules.tableName,
+                        pushDowns.plan(),
+                        pushDowns.nestedOutput,
+                        job,
+                        faults)
+                .wrap(((ScanTableSource) stock).getScanRuntimeProvider(context));
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return pushDowns.rules.allowsNesting
+                || ((SupportsProjectionPushDown) stock).supportsNestedProjection();
+    }
+
+    @Override
+    public void applyProjection(int[][] paths, DataType output) {
+        if (pushDowns.rules.allowsNesting) {
+            pushDowns.applyProjection((SupportsProjectionPushDown) stock, paths, output);
+        } else {
+            ((SupportsProjectionPushDown) stock).applyProjection(paths, output);
+        }
+    }
+
+    @Override
+    public Result applyFilters(List<ResolvedExpression> filters) {
+        return pushDowns.applyFilters(stock, filters);
+    }
+
+    @Override
+    public void applyWatermark(WatermarkStrategy<RowData> watermarks) {
+        pushDowns.hasWatermark = true;
+        ((SupportsWatermarkPushDown) stock).applyWatermark(watermarks);
+    }
+
+    /**
+     * Under a nested projection, stock gets no aggregate and no limit. It would get none without us
+     * either, because the operator that takes the fields out would stand in between.
+     */
+    @Override
+    public boolean applyAggregates(
+            List<int[]> groupingSets, List<AggregateExpression> aggregates, DataType output) {
+        return pushDowns.nestedOutput == null
+                && countsEveryRow(aggregates)
+                && ((SupportsAggregatePushDown) stock)
+                        .applyAggregates(groupingSets, aggregates, output);
+    }
+
+    @Override
+    public void applyLimit(long limit) {
+        if (pushDowns.nestedOutput == null) {
+            faults.warnOfLimit(pushDowns.rules.tableName);
+            ((SupportsLimitPushDown) stock).applyLimit(limit);
+        }
+    }
+
+    /** Stock answers any COUNT with the table's number of rows. */
+    private static boolean countsEveryRow(List<AggregateExpression> aggregates) {
+        return aggregates.stream()
+                .allMatch(
+                        it ->
+                                !it.isDistinct()
+                                        && it.getFilterExpression().isEmpty()
+                                        && it.getArgs().stream()
+                                                .noneMatch(
+                                                        column ->
+                                                                column.getOutputDataType()
+                                                                        .getLogicalType()
+                                                                        .isNullable()));
+    }
+}

@@ -1,0 +1,45 @@
+package io.flussnative.flink.table.catalog;
+
+import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.table.NativeTableSource;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.fluss.flink.catalog.FlinkCatalog;
+import org.apache.fluss.flink.catalog.FlinkTableFactory;
+import org.apache.fluss.flink.lake.LakeFlinkCatalog;
+
+/** Stock's table factory, with its sources wrapped. Sinks are stock's. */
+final class NativeTableFactory extends FlinkTableFactory {
+    private final NativeOptions catalogOptions;
+    private final Function<ObjectPath, Map<String, String>> storedOptions;
+
+    NativeTableFactory(
+            LakeFlinkCatalog lakeCatalog,
+            NativeOptions catalogOptions,
+            Function<ObjectPath, Map<String, String>> storedOptions) {
+        super(lakeCatalog);
+        this.catalogOptions = catalogOptions;
+        this.storedOptions = storedOptions;
+    }
+
+    @Override
+    public DynamicTableSource createDynamicTableSource(Context context) {
+        ObjectPath table = context.getObjectIdentifier().toObjectPath();
+        if (table.getObjectName().contains(FlinkCatalog.LAKE_TABLE_SPLITTER)) {
+            // The lake's own connector reads these.
+            return super.createDynamicTableSource(context);
+        }
+        NativeOptions options =
+                NativeOptions.fromHintedTable(
+                                context.getCatalogTable().getOptions(),
+                                () -> storedOptions.apply(table))
+                        .orElse(catalogOptions)
+                        .orElse(NativeOptions.from(context.getConfiguration().toMap()));
+        DynamicTableSource stock = super.createDynamicTableSource(context);
+        return options.mode() == NativeOptions.Mode.OFF
+                ? stock
+                : NativeTableSource.wrap(stock, context, options);
+    }
+}

@@ -1,0 +1,24 @@
+package io.flussnative.flink.testing;
+
+import io.flussnative.flink.jni.Usage;
+
+/** The figures by which tests find leaks, and see that native code has read rows. */
+public final class Diagnostics {
+    private Diagnostics() {}
+
+    public static long liveReaders() {
+        return Usage.now().liveReaders;
+    }
+
+    public static long liveBatches() {
+        return Usage.now().liveBatches;
+    }
+
+    public static long bytesHeld() {
+        return Usage.now().bytesHeld;
+    }
+
+    public static long rowsExported() {
+        return Usage.now().rowsExported;
+    }
+}

@@ -1,0 +1,14 @@
+//! Talks to Fluss's servers: the calls, a table's metadata, and the fetch loop of its log.
+//!
+//! This crate is internal to fluss-flink-native, and its API may change in any release.
+
+mod log;
+mod options;
+pub mod rpc;
+mod table;
+mod tokens;
+
+pub use log::{LogRange, LogReader, LogResources};
+pub use options::{Address, ClientOptions, LogOptions, RemoteLogOptions, SaslPlain};
+pub use table::{Leader, Projection, Routes, Table, check_same_table};
+pub use tokens::storage_tokens;

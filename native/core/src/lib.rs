@@ -1,0 +1,30 @@
+//! What every layer of the reader shares: types, batches, errors, budgets, and the plan of a scan.
+//!
+//! This crate is internal to fluss-flink-native, and its API may change in any release.
+
+mod backoff;
+mod batch;
+mod budget;
+mod error;
+mod expr;
+mod files;
+pub mod json;
+mod path;
+mod plan;
+mod stats;
+mod table;
+mod types;
+
+pub use backoff::Backoff;
+pub use batch::{Batch, BatchEncoder, BatchStream, LogPositions, Unencoded, change};
+pub use budget::{Budget, Reservation, bytes_held};
+pub use error::{Error, ErrorKind, Result, ResultExt};
+pub use expr::{Comparison, Dialect, Expr, Function, Literal};
+pub use files::RangedRead;
+pub use plan::{Exactness, Filter, PlanEvaluator, ScanPlan};
+pub use stats::{Activity, Stats};
+pub use table::{Bucket, Schema, StoredColumn, TableDescriptor, TablePath};
+pub use types::{
+    ColumnType, LONG_DECIMAL_PRECISION, MICROSECOND_PRECISION, MILLISECOND_PRECISION, NamedType,
+    arrow_schema, places_among, twos_complement_length,
+};

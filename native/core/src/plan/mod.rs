@@ -1,0 +1,139 @@
+//! The plan of a scan: which columns it reads, which rows it keeps, and what it gives for each.
+
+mod inexact;
+
+use arrow::array::{BooleanArray, RecordBatch, RecordBatchOptions};
+use arrow::compute::filter_record_batch;
+use arrow::datatypes::SchemaRef;
+use serde::Deserialize;
+
+use crate::batch::Batch;
+use crate::error::{ErrorKind, Result, ResultExt};
+use crate::expr::Expr;
+use crate::path::type_at;
+use crate::types::{NamedType, arrow_schema};
+
+/// What a scan does with rows, whichever tier they come from. Java's `ScanPlan` is its other end.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScanPlan {
+    /// The columns to decode, with the types that the scan was planned for. A `ROW` here may leave
+    /// out stored fields. The expressions below refer to these columns.
+    pub read: Vec<NamedType>,
+    pub filter: Option<Filter>,
+    /// One expression for each column of the output.
+    pub output: Vec<Expr>,
+    /// The timestamp, in milliseconds, whose greatest value so far makes the consumer's watermark.
+    pub event_time: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Filter {
+    pub condition: Expr,
+    pub exactness: Exactness,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exactness {
+    /// Exactly the rows that meet the condition are left. They lose their positions, so this is for
+    /// consumers that take no checkpoints.
+    Exact,
+    /// The consumer applies the condition again, so further rows may be left.
+    Inexact,
+}
+
+impl ScanPlan {
+    /// The plan that gives every row, with `columns` as they are.
+    pub fn of_columns(columns: Vec<NamedType>) -> Self {
+        Self {
+            output: columns.iter().map(|it| Expr::column(&it.name)).collect(),
+            read: columns,
+            filter: None,
+            event_time: None,
+        }
+    }
+
+    /// The columns of the batches that the scan gives. Each is named after its expression.
+    pub fn output_columns(&self) -> Result<Vec<NamedType>> {
+        let column = |expr: &Expr| {
+            Ok(NamedType {
+                name: expr.to_string(),
+                column_type: expr.column_type(&self.read)?.clone(),
+            })
+        };
+        self.output.iter().map(column).collect()
+    }
+
+    /// The condition of an exact filter. Data in which no row meets it need not be read at all.
+    pub fn exact_condition(&self) -> Option<&Expr> {
+        let filter = self.filter.as_ref();
+        let exact = filter.filter(|it| it.exactness == Exactness::Exact);
+        exact.map(|it| &it.condition)
+    }
+
+    /// Fails if the filter or the output does not suit the columns that are read.
+    pub fn check(&self) -> Result<()> {
+        let no_rows = RecordBatch::new_empty(arrow_schema(&self.read));
+        let evaluator = PlanEvaluator::new(self.clone())?;
+        evaluator.apply(Batch::of_state(no_rows)).map(drop)
+    }
+
+    fn gives_what_it_reads(&self) -> bool {
+        let read = self.read.iter().map(|it| Some(it.name.as_str()));
+        self.output.iter().map(Expr::as_column).eq(read)
+    }
+}
+
+/// Applies a plan to the batches of any source.
+pub struct PlanEvaluator {
+    plan: ScanPlan,
+    /// Absent if the output is the columns read, as they are.
+    output_schema: Option<SchemaRef>,
+}
+
+impl PlanEvaluator {
+    pub fn new(mut plan: ScanPlan) -> Result<Self> {
+        // Flink may stop reading a column after it has found that its test decides nothing.
+        let is_read = |path: &[String]| type_at(path, &plan.read).is_ok();
+        plan.filter.take_if(|it| {
+            it.exactness == Exactness::Inexact && !it.condition.fields().into_iter().all(is_read)
+        });
+        let schema = arrow_schema(&plan.output_columns()?);
+        Ok(Self {
+            output_schema: (!plan.gives_what_it_reads()).then_some(schema),
+            plan,
+        })
+    }
+
+    /// The output for `batch`, which has the columns that the plan reads.
+    pub fn apply(&self, batch: Batch) -> Result<Batch> {
+        let mut batch = self.filter(batch)?;
+        if let Some(schema) = &self.output_schema {
+            let values = |expr: &Expr| expr.values(&self.plan.read, &batch.rows);
+            let columns = self.plan.output.iter().map(values).collect::<Result<_>>()?;
+            let options = RecordBatchOptions::new().with_row_count(Some(batch.rows.num_rows()));
+            batch.rows = RecordBatch::try_new_with_options(schema.clone(), columns, &options)
+                .or_kind(ErrorKind::Internal)?;
+        }
+        Ok(batch)
+    }
+
+    fn filter(&self, batch: Batch) -> Result<Batch> {
+        let (Some(filter), columns) = (&self.plan.filter, &self.plan.read) else {
+            return Ok(batch);
+        };
+        match filter.exactness {
+            Exactness::Inexact => {
+                let event_time = self.plan.event_time.as_ref();
+                inexact::apply(&filter.condition, event_time, columns, batch)
+            }
+            Exactness::Exact => {
+                let kept = BooleanArray::new(filter.condition.select(columns, &batch.rows)?, None);
+                let rows = filter_record_batch(&batch.rows, &kept);
+                rows.map(Batch::of_state).or_kind(ErrorKind::Internal)
+            }
+        }
+    }
+}

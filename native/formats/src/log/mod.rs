@@ -1,0 +1,12 @@
+//! Decodes the batches of a bucket's log, in each of Fluss's log formats.
+
+mod arrow_payload;
+mod decoder;
+mod header;
+mod row_payload;
+mod temporal;
+
+pub use arrow_payload::append as append_arrow_payload;
+
+pub use decoder::{Decoder, LogFormat, Records};
+pub use header::{PREFIX_BYTES, Span, WireBatch, batch_size};

@@ -1,0 +1,8 @@
+//! Seeded property tests of the decoders and merges.
+#![allow(clippy::panic, clippy::unwrap_used)]
+
+mod log;
+mod merge;
+mod rows;
+mod sst;
+mod values;

@@ -1,0 +1,213 @@
+//! Gives a lake's columns the Arrow form that the same values have in the log.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryArray, Int32Array, Int64Array, ListArray, RecordBatch,
+    RecordBatchOptions, StructArray, new_null_array,
+};
+use arrow::compute::{CastOptions, cast_with_options};
+use arrow::datatypes::{
+    ArrowPrimitiveType, DataType, Fields, Int8Type, Int16Type, Int32Type, Int64Type, SchemaRef,
+    Time32MillisecondType, TimeUnit, TimestampMillisecondType,
+};
+use arrow::error::ArrowError;
+use fluss_core::{ErrorKind, Result, ResultExt};
+
+type Conformed = std::result::Result<ArrayRef, ArrowError>;
+
+/// Takes the columns of `schema` from `batch` by name. Those that it lacks are null.
+pub(super) fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
+    let columns = schema
+        .fields()
+        .iter()
+        .map(|field| match batch.column_by_name(field.name()) {
+            Some(column) => convert(column, field.data_type()).or_say(
+                ErrorKind::Unsupported,
+                format_args!("column `{}`", field.name()),
+            ),
+            None => Ok(new_null_array(field.data_type(), batch.num_rows())),
+        });
+    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
+    RecordBatch::try_new_with_options(schema.clone(), columns.collect::<Result<_>>()?, &options)
+        .or_kind(ErrorKind::Internal)
+}
+
+fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
+    use DataType::*;
+    Ok(match (array.data_type(), to) {
+        (from, to) if from == to => array.clone(),
+        (RunEndEncoded(_, values), _) => convert(&cast(array, values.data_type())?, to)?,
+        (Utf8, Binary) => Arc::new(BinaryArray::from(array.as_string::<i32>().clone())),
+        (LargeUtf8 | Utf8View | LargeBinary | BinaryView | FixedSizeBinary(_), Binary) => {
+            cast(array, to)?
+        }
+        (Int32, Int8) => narrow::<Int8Type>(array)?,
+        (Int32, Int16) => narrow::<Int16Type>(array)?,
+        (Time64(unit), Time32(_)) => {
+            let (ticks, per_milli) = ticks(array, *unit)?;
+            Arc::new(ticks.unary::<_, Time32MillisecondType>(|it| (it / per_milli) as i32))
+        }
+        (Timestamp(unit, _), Timestamp(..)) => {
+            Arc::new(millis(array, *unit)?.reinterpret_cast::<TimestampMillisecondType>())
+        }
+        (Timestamp(unit, _), Struct(halves)) => {
+            let (ticks, per_milli) = ticks(array, *unit)?;
+            let nanos: Int32Array =
+                ticks.unary(|it| (it.rem_euclid(per_milli) * (1_000_000 / per_milli)) as i32);
+            let columns: Vec<ArrayRef> = vec![Arc::new(millis(array, *unit)?), Arc::new(nanos)];
+            Arc::new(StructArray::try_new(
+                halves.clone(),
+                columns,
+                array.nulls().cloned(),
+            )?)
+        }
+        (List(_) | Map(..), List(item)) => {
+            let (offsets, items) = match array.as_map_opt() {
+                Some(map) => (map.offsets(), Arc::new(map.entries().clone()) as ArrayRef),
+                None => (
+                    array.as_list::<i32>().offsets(),
+                    array.as_list::<i32>().values().clone(),
+                ),
+            };
+            let items = convert(&items, item.data_type())?;
+            Arc::new(ListArray::try_new(
+                item.clone(),
+                offsets.clone(),
+                items,
+                array.nulls().cloned(),
+            )?)
+        }
+        (Struct(from), Struct(fields)) if from.len() == fields.len() => {
+            convert_fields(array.as_struct(), fields)?
+        }
+        (from, _) => {
+            return Err(ArrowError::CastError(format!(
+                "the lake has the type {from}"
+            )));
+        }
+    })
+}
+
+/// By position, as stock does, and because the halves of a map's entries go by many names.
+fn convert_fields(row: &StructArray, fields: &Fields) -> Conformed {
+    let columns = row.columns().iter().zip(fields);
+    let columns = columns.map(|(column, field)| convert(column, field.data_type()));
+    let columns = columns.collect::<std::result::Result<_, _>>()?;
+    Ok(Arc::new(StructArray::try_new_with_length(
+        fields.clone(),
+        columns,
+        row.nulls().cloned(),
+        row.len(),
+    )?))
+}
+
+/// Iceberg stores small integers as INT. Arrow's `cast` would do, but is built unoptimized.
+fn narrow<T: ArrowPrimitiveType<Native: TryFrom<i32>>>(array: &ArrayRef) -> Conformed {
+    let narrowed = array
+        .as_primitive::<Int32Type>()
+        .try_unary::<_, T, _>(|it| {
+            T::Native::try_from(it)
+                .map_err(|_| ArrowError::CastError(format!("{it} does not fit {}", T::DATA_TYPE)))
+        })?;
+    Ok(Arc::new(narrowed))
+}
+
+/// The values, and how many of them make a millisecond. Seconds become milliseconds.
+fn ticks(array: &ArrayRef, unit: TimeUnit) -> std::result::Result<(Int64Array, i64), ArrowError> {
+    let stored = cast(array, &DataType::Int64)?
+        .as_primitive::<Int64Type>()
+        .clone();
+    Ok(match unit {
+        TimeUnit::Second => (stored.unary(|it| it.wrapping_mul(1000)), 1),
+        TimeUnit::Millisecond => (stored, 1),
+        TimeUnit::Microsecond => (stored, 1_000),
+        TimeUnit::Nanosecond => (stored, 1_000_000),
+    })
+}
+
+fn millis(array: &ArrayRef, unit: TimeUnit) -> std::result::Result<Int64Array, ArrowError> {
+    // Constant divisors are multiplications.
+    Ok(match ticks(array, unit)? {
+        (ticks, 1) => ticks,
+        (ticks, 1_000) => ticks.unary(|it| it.div_euclid(1_000)),
+        (ticks, _) => ticks.unary(|it| it.div_euclid(1_000_000)),
+    })
+}
+
+/// Fails on a value that does not fit, where Arrow's default would make it null.
+fn cast(array: &ArrayRef, to: &DataType) -> Conformed {
+    cast_with_options(
+        array,
+        to,
+        &CastOptions {
+            safe: false,
+            ..CastOptions::default()
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow::array::{StringArray, make_array};
+
+    use super::*;
+    use fluss_core::arrow_schema;
+    use fluss_core::{ColumnType, NamedType};
+    use fluss_testkit::values::{Value, value_at};
+
+    fn conformed(array: ArrayRef, column_type: ColumnType) -> Result<ArrayRef> {
+        let schema = arrow_schema(&[NamedType {
+            name: "c".into(),
+            column_type,
+        }]);
+        let batch = RecordBatch::try_from_iter([("c", array)]).unwrap();
+        conform(&batch, &schema).map(|it| it.column(0).clone())
+    }
+
+    #[test]
+    fn every_unit_and_zone_gives_the_same_instant() {
+        const YEAR_1: i64 = -62_135_596_800;
+        for zone in [None, Some("UTC".into()), Some("+08:00".into())] {
+            for (unit, ticks, millis, nanos) in [
+                (TimeUnit::Second, YEAR_1, YEAR_1 * 1000, 0),
+                (TimeUnit::Millisecond, -1, -1, 0),
+                (
+                    TimeUnit::Microsecond,
+                    YEAR_1 * 1_000_000 + 1,
+                    YEAR_1 * 1000,
+                    1000,
+                ),
+                (TimeUnit::Nanosecond, -1, -1, 999_999),
+            ] {
+                let data = Int64Array::from(vec![None, Some(ticks)])
+                    .into_data()
+                    .into_builder();
+                let array = make_array(
+                    data.data_type(DataType::Timestamp(unit, zone.clone()))
+                        .build()
+                        .unwrap(),
+                );
+                let fine = conformed(array.clone(), ColumnType::TimestampLtz(9)).unwrap();
+                let halves = fine.as_struct().columns().iter().map(|it| value_at(it, 1));
+                assert_eq!(
+                    halves.collect::<Vec<_>>(),
+                    [Value::Number(millis.into()), Value::Number(nanos)]
+                );
+                let coarse = conformed(array, ColumnType::Timestamp(3)).unwrap();
+                assert_eq!(value_at(&coarse, 1), Value::Number(millis.into()));
+                assert!(fine.is_null(0) && coarse.is_null(0));
+            }
+        }
+    }
+
+    #[test]
+    fn another_type_or_a_value_that_does_not_fit_names_the_column() {
+        let text: ArrayRef = Arc::new(StringArray::from(vec!["1"]));
+        let wide: ArrayRef = Arc::new(Int32Array::from(vec![300]));
+        for array in [text, wide] {
+            let error = conformed(array, ColumnType::TinyInt).unwrap_err();
+            assert!(error.to_string().contains("column `c`"), "{error}");
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Has the iceberg crate plan the files of one snapshot of a table in a Hadoop catalog.
+
+use std::cmp::Reverse;
+
+use fluss_core::{Error, ErrorKind, Expr, Result, ResultExt};
+use futures::TryStreamExt;
+use iceberg::TableIdent;
+use iceberg::expr::Bind;
+use iceberg::scan::{FileScanTask, FileScanTaskDeleteFile};
+use iceberg::spec::{
+    Literal, PartitionSpec, PrimitiveLiteral, PrimitiveType, Schema, Struct, Transform, Type,
+};
+use iceberg::table::StaticTable;
+
+use super::condition::Conditions;
+use super::file_io::file_io;
+use crate::allow_list::AllowList;
+use crate::files::Files;
+use crate::listing::{Listed, Listing, no_table_at};
+use crate::parts::{IcebergDeletes, IcebergFile, IcebergPartition, LakeParts, StoredFile};
+
+const PROPERTIES: AllowList = AllowList {
+    kind: "Iceberg's property",
+    lines: include_str!("properties.txt"),
+};
+
+pub(crate) async fn list(
+    files: &Files,
+    folder: &str,
+    snapshot_id: i64,
+    filter: Option<&Expr>,
+) -> Result<Listing> {
+    let explain = |error| files.explain(error);
+    let name = TableIdent::from_strs(["fluss", "lake"]).or_kind(ErrorKind::Internal)?;
+    let path = latest_metadata(files, folder).await?;
+    let table = StaticTable::from_metadata_file(&path, name, file_io(files)).await;
+    let table = table.map_err(explain)?;
+    let metadata = table.metadata();
+    PROPERTIES.admit(metadata.properties())?;
+    let expired = || Error::new(ErrorKind::MissingFile, format!("{path} no longer has it"));
+    let snapshot = metadata.snapshot_by_id(snapshot_id).ok_or_else(expired)?;
+    let schema = snapshot.schema(&metadata).map_err(explain)?;
+    let mut scan = table.scan().snapshot_id(snapshot_id).select_empty();
+    let knows_partitions = metadata
+        .partition_specs_iter()
+        .all(|it| has_plain_names(it));
+    let filter = filter.filter(|_| knows_partitions);
+    let condition = filter.and_then(|it| it.implied(&Conditions(&schema)));
+    if let Some(condition) = condition.filter(|it| it.bind(schema.clone(), true).is_ok()) {
+        scan = scan.with_filter(condition);
+    }
+    let scan = scan.build().map_err(explain)?;
+    let tasks = scan.plan_files().await.map_err(explain)?;
+    let mut tasks: Vec<_> = tasks.try_collect().await.map_err(explain)?;
+    // Newest first, so that the equality deletes of one file stay loaded for the next.
+    tasks.sort_by_cached_key(|it| {
+        (
+            Reverse(it.data_sequence_number()),
+            it.data_file_path().to_owned(),
+        )
+    });
+    let all_files = snapshot
+        .summary()
+        .additional_properties
+        .get("total-data-files");
+    let all_files: u64 = all_files.and_then(|it| it.parse().ok()).unwrap_or(0);
+    Ok(Listing {
+        pruned_files: all_files.saturating_sub(tasks.len() as u64),
+        pieces: tasks
+            .iter()
+            .map(|it| describe(it, &schema))
+            .collect::<Result<_>>()?,
+    })
+}
+
+/// Whether the partition's fields have only ASCII letters, digits and `_` in their names. Manifests
+/// escape other names, and the crate then takes every partition value to be null.
+fn has_plain_names(spec: &PartitionSpec) -> bool {
+    spec.fields().iter().all(|field| {
+        let mut letters = field.name.chars();
+        !field.name.starts_with(|it: char| it.is_ascii_digit())
+            && letters.all(|it| it.is_ascii_alphanumeric() || it == '_')
+    })
+}
+
+/// The version hint is only where the search starts. It is written after a commit, so it can lag, and
+/// it is missing while it is being replaced.
+async fn latest_metadata(files: &Files, folder: &str) -> Result<String> {
+    let hint = files
+        .read_if_there(&format!("{folder}/metadata/version-hint.text"))
+        .await?;
+    let hinted = hint.and_then(|it| str::from_utf8(&it).ok()?.trim().parse().ok());
+    let mut version = hinted.unwrap_or(1);
+    let mut latest = None;
+    while let Some(path) = find_metadata(files, folder, version).await? {
+        (latest, version) = (Some(path), version + 1);
+    }
+    latest.ok_or_else(|| no_table_at(folder))
+}
+
+async fn find_metadata(files: &Files, folder: &str, version: u64) -> Result<Option<String>> {
+    for codec in ["", ".gz"] {
+        let path = format!("{folder}/metadata/v{version}{codec}.metadata.json");
+        if files.find_size(&path).await?.is_some() {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
+
+fn describe(task: &FileScanTask, schema: &Schema) -> Result<Listed> {
+    let mut keys = task
+        .deletes()
+        .iter()
+        .map(|it| it.key_metadata.as_deref())
+        .chain([task.key_metadata()]);
+    if keys.any(|it| it.is_some()) {
+        return Err(Error::unsupported("Iceberg's encrypted files are not read"));
+    }
+    let unknown = || {
+        Error::unsupported(format!(
+            "the partition of {} is not known",
+            task.data_file_path()
+        ))
+    };
+    let (spec, values) = task
+        .partition_spec()
+        .zip(task.partition())
+        .ok_or_else(unknown)?;
+    let of = Type::Struct(
+        spec.partition_type(schema)
+            .or_kind(ErrorKind::Unsupported)?,
+    );
+    let values_json = Literal::Struct(values.clone()).try_into_json(&of);
+    let file = IcebergFile {
+        file: StoredFile {
+            path: task.data_file_path().into(),
+            format: task.data_file_format().to_string(),
+            size: task.file_size_in_bytes(),
+            rows: task.record_count().unwrap_or(0),
+        },
+        start: task.start(),
+        length: task.length(),
+        // Without them, a read takes these columns from the file, where Fluss also writes them.
+        partition: has_plain_names(spec).then_some(IcebergPartition {
+            spec: serde_json::to_string(&**spec).or_kind(ErrorKind::Internal)?,
+            values: values_json.or_kind(ErrorKind::Unsupported)?.to_string(),
+        }),
+        deletes: task.deletes().iter().map(describe_deletes).collect(),
+    };
+    let (partition, bucket) = place_of(spec, values, schema).unzip();
+    Ok(Listed {
+        partition,
+        bucket: bucket.unwrap_or(-1),
+        files: 1,
+        rows: file.file.rows,
+        bytes: file.file.size,
+        parts: LakeParts::Iceberg {
+            schema: serde_json::to_string(schema).or_kind(ErrorKind::Internal)?,
+            files: vec![file],
+        },
+    })
+}
+
+/// Fluss partitions a table with a bucket key by its own partition key, and then by bucket.
+fn place_of(spec: &PartitionSpec, values: &Struct, schema: &Schema) -> Option<(Vec<String>, i32)> {
+    let (mut partition, mut bucket) = (Vec::new(), None);
+    for (field, value) in spec.fields().iter().zip(values.iter()) {
+        let of = schema
+            .field_by_id(field.source_id)?
+            .field_type
+            .as_primitive_type()?;
+        match (field.transform, of, value?.as_primitive_literal()?) {
+            (Transform::Bucket(_), _, PrimitiveLiteral::Int(id)) => bucket = Some(id),
+            (Transform::Identity, PrimitiveType::String, PrimitiveLiteral::String(it)) => {
+                partition.push(it)
+            }
+            (Transform::Identity, PrimitiveType::Int, PrimitiveLiteral::Int(it)) => {
+                partition.push(it.to_string())
+            }
+            (Transform::Identity, PrimitiveType::Long, PrimitiveLiteral::Long(it)) => {
+                partition.push(it.to_string())
+            }
+            _ => return None,
+        }
+    }
+    Some((partition, bucket?))
+}
+
+fn describe_deletes(deletes: &FileScanTaskDeleteFile) -> IcebergDeletes {
+    let vector = deletes.content_offset.zip(deletes.content_size_in_bytes);
+    IcebergDeletes {
+        file: StoredFile {
+            path: deletes.file_path.clone(),
+            format: deletes.file_format.to_string(),
+            size: deletes.file_size_in_bytes,
+            rows: deletes.record_count.unwrap_or(0),
+        },
+        equality_ids: deletes.equality_ids.clone().unwrap_or_default(),
+        vector: vector.map(|(start, length)| start..start + length),
+    }
+}

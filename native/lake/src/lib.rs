@@ -1,0 +1,76 @@
+//! A table's lake, Paimon or Iceberg. Their crates read it through our storage layer, except for
+//! plain Parquet files, which a reader of ours takes page by page.
+//!
+//! This crate is internal to fluss-flink-native, and its API may change in any release.
+#![cfg_attr(
+    not(all(feature = "iceberg", feature = "paimon")),
+    allow(dead_code, unused_variables)
+)]
+
+mod allow_list;
+mod conform;
+mod files;
+#[cfg(feature = "iceberg")]
+mod iceberg;
+mod listing;
+#[cfg(feature = "paimon")]
+mod paimon;
+#[cfg(any(feature = "iceberg", feature = "paimon"))]
+mod parquet;
+mod parts;
+mod request;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fluss_core::{Budget, RangedRead, Stats};
+use fluss_storage::{Storage, StorageOptions};
+
+use self::files::Files;
+pub use self::listing::{Listed, Listing};
+#[cfg(feature = "paimon")]
+pub use self::paimon::decode as decode_paimon_split;
+pub use self::parts::{IcebergDeletes, IcebergFile, IcebergPartition, LakeParts, StoredFile};
+pub use self::request::{LakeRows, Request};
+
+/// One reader's access to the lake of one table.
+pub struct Lake {
+    catalog: BTreeMap<String, String>,
+    storage: Arc<dyn RangedRead>,
+    budget: Budget,
+}
+
+impl Lake {
+    /// The options of the lake's `catalog` replace the settings in `storage`. What is read from
+    /// files counts against `budget`.
+    pub fn new(
+        catalog: &BTreeMap<String, String>,
+        storage: &StorageOptions,
+        request_timeout: Duration,
+        budget: Budget,
+        stats: Arc<Stats>,
+    ) -> Self {
+        let options = StorageOptions {
+            settings: settings::for_storage(catalog),
+            ..storage.clone()
+        };
+        Self {
+            catalog: catalog.clone(),
+            storage: Arc::new(Storage::without_tokens(options, request_timeout, stats)),
+            budget,
+        }
+    }
+
+    fn files(&self) -> Files {
+        Files::new(self.storage.clone(), self.budget.clone())
+    }
+}
+
+/// What has been read of one table's lake that spares its later splits some requests.
+#[derive(Default)]
+pub struct LakeMetadata {
+    #[cfg(feature = "paimon")]
+    paimon_schemas: paimon::Schemas,
+}

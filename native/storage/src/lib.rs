@@ -1,0 +1,135 @@
+//! Ranged reads of the files that Fluss keeps in remote storage: local disks, S3 and OSS.
+//!
+//! An error of kind `Unsupported` means that stock code may well read what this layer cannot.
+
+mod call;
+mod download;
+mod failure;
+mod location;
+mod settings;
+mod stores;
+#[cfg(test)]
+mod tests;
+mod token;
+mod transport;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fluss_core::{Error, ErrorKind, RangedRead, Result, ResultExt, Stats};
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryFutureExt};
+use opendal_core::Operator;
+use serde::Deserialize;
+
+use self::call::Call;
+use self::download::download;
+use self::location::{Location, Service};
+use self::stores::{Stores, local};
+pub use self::token::{Token, TokenSource, Tokens};
+
+/// A read has made progress only once it has got this many more bytes. Otherwise a store that sends
+/// a trickle could keep it going for ever.
+const PROGRESS_BYTES: usize = 64 << 10;
+
+/// How to reach remote storage. It is not `Debug`, because the settings hold secrets.
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StorageOptions {
+    /// The `client.fs.*` options, without that prefix.
+    pub settings: BTreeMap<String, String>,
+    /// A setting of the JVM that stock's object store clients obey and Rust cannot, if there is one.
+    pub jvm_only_setting: Option<String>,
+}
+
+/// A reader's access to storage. Clones share connections and tokens. Dropping a call cancels it.
+#[derive(Clone)]
+pub struct Storage {
+    stores: Arc<Stores>,
+    request_timeout: Duration,
+    pub stats: Arc<Stats>,
+}
+
+impl Storage {
+    /// Connects to nothing, and asks for no token, before the first call that needs it.
+    pub fn new(
+        options: StorageOptions,
+        request_timeout: Duration,
+        tokens: Arc<Tokens>,
+        stats: Arc<Stats>,
+    ) -> Self {
+        Self {
+            request_timeout,
+            stores: Arc::new(Stores::new(options, tokens)),
+            stats,
+        }
+    }
+
+    /// For stores that the servers issue no tokens for, so that the settings must hold keys.
+    pub fn without_tokens(
+        options: StorageOptions,
+        request_timeout: Duration,
+        stats: Arc<Stats>,
+    ) -> Self {
+        let refusal = || Error::unsupported("the options hold no access key for this store");
+        let source: TokenSource = Box::new(move || Box::pin(async move { Err(refusal()) }));
+        let tokens = Arc::new(Tokens::new(source, 1.0, request_timeout));
+        Self::new(options, request_timeout, tokens, stats)
+    }
+
+    async fn find_size(&self, path: &str) -> Result<u64> {
+        let mut call = Call::new(self, path)?;
+        let key = call.location.key;
+        loop {
+            let stat = |operator: Operator| async move { operator.stat(key).await };
+            if let Some(metadata) = call.attempt(stat).await? {
+                return Ok(metadata.content_length());
+            }
+        }
+    }
+
+    async fn read_range(&self, path: &str, range: Range<u64>) -> Result<Vec<u8>> {
+        let mut call = Call::new(self, path)?;
+        let length = range.end.saturating_sub(range.start) as usize;
+        let key = call.location.key;
+        while call.location.service == Service::Local {
+            if let Some(bytes) = call.attempt(|_| local::read(key, range.clone())).await? {
+                self.stats.record_remote_bytes(length);
+                return Ok(bytes);
+            }
+        }
+        let (mut bytes, mut progress) = (Vec::new(), 0);
+        bytes
+            .try_reserve_exact(length)
+            .or_kind(ErrorKind::Internal)?;
+        while bytes.len() < length {
+            if bytes.len() >= progress + PROGRESS_BYTES {
+                progress = bytes.len();
+                call.note_progress();
+            }
+            let rest = range.start + bytes.len() as u64..range.end;
+            call.attempt(|operator| download(operator, key, rest, &mut bytes))
+                .await?;
+        }
+        self.stats.record_remote_bytes(length);
+        Ok(bytes)
+    }
+}
+
+impl RangedRead for Storage {
+    fn size<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Result<u64>> {
+        self.find_size(path).map_err(move |it| it.at(path)).boxed()
+    }
+
+    fn read<'a>(&'a self, path: &'a str, range: Range<u64>) -> BoxFuture<'a, Result<Vec<u8>>> {
+        let Range { start, end } = range;
+        let locate = move |it: Error| it.at(format_args!("{path}, bytes {start} to {end}"));
+        self.read_range(path, range).map_err(locate).boxed()
+    }
+
+    fn is_local(&self, path: &str) -> bool {
+        Location::parse(path).is_ok_and(|it| it.service == Service::Local)
+    }
+}

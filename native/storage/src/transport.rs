@@ -1,0 +1,68 @@
+//! The HTTP client under OpenDAL, which also tells us the status of a refusal.
+
+use std::sync::{Arc, OnceLock};
+
+use fluss_core::{ErrorKind, Result, ResultExt};
+use http::{Request, Response};
+use opendal_core::{Buffer, HttpBody, HttpTransport, HttpTransporter, OperationContext, Operator};
+use opendal_http_transport_reqwest::ReqwestTransport;
+
+use crate::settings::Address;
+use crate::stores::{ObjectStore, Store};
+
+/// Each store gets a client of its own, because OpenDAL's shared one would outlive the reader, and
+/// the runtime that drives its connections.
+pub(crate) fn open(kind: &ObjectStore, address: &Address) -> Result<HttpTransporter> {
+    // A redirect would carry the session token to another host.
+    let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    if !kind.obeys_proxy_variables {
+        client = client.no_proxy();
+    }
+    // Loading the system's certificates takes time, and fails where there are none.
+    if address.endpoint.starts_with("http://") {
+        client = client.tls_certs_only([]);
+    }
+    let client = client
+        .build()
+        .or_say(ErrorKind::Unsupported, "no HTTP client")?;
+    Ok(HttpTransporter::new(ReqwestTransport::new(client)))
+}
+
+/// The status of the first answer that was no success, among those to one attempt. OpenDAL's errors
+/// have no field for it.
+#[derive(Clone, Default)]
+pub(crate) struct FailedStatus(Arc<OnceLock<u16>>);
+
+impl FailedStatus {
+    /// An operator of `store` whose answers are noted here.
+    pub fn watch(&self, store: &Store) -> Operator {
+        let operator = store.operator.clone();
+        let Some(inner) = store.transport.clone() else {
+            return operator;
+        };
+        let watching = HttpTransporter::new(Watching {
+            inner,
+            status: self.clone(),
+        });
+        operator.with_context(OperationContext::new().with_http_transport(watching))
+    }
+
+    pub fn get(&self) -> Option<u16> {
+        self.0.get().copied()
+    }
+}
+
+struct Watching {
+    inner: HttpTransporter,
+    status: FailedStatus,
+}
+
+impl HttpTransport for Watching {
+    async fn fetch(&self, request: Request<Buffer>) -> opendal_core::Result<Response<HttpBody>> {
+        let answer = self.inner.fetch(request).await?;
+        if !answer.status().is_success() {
+            self.status.0.get_or_init(|| answer.status().as_u16());
+        }
+        Ok(answer)
+    }
+}
