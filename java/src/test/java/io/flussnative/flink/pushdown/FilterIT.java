@@ -122,7 +122,10 @@ class FilterIT extends IntegrationTest {
                         .collect(joining(", "));
         List<Row> rows = numbered(LongStream.range(0, 100).map(id -> 2 * id + 1));
         Query byDefault = selectAll(table + " WHERE id IN (" + odd + ")");
-        assertThat(byDefault.start(NATIVE).expect(rows).count("nativeRows")).isEqualTo(1000);
+        Job unfiltered = byDefault.start(NATIVE).expect(rows);
+        // The last row that is wanted comes long before the last that is read.
+        unfiltered.await("all rows to be read", () -> unfiltered.count("nativeRows") >= 1000);
+        assertThat(unfiltered.count("nativeRows")).isEqualTo(1000);
         assertThat(byDefault.set(OPTION, "true").start(NATIVE).expect(rows).count("nativeRows"))
                 .isBetween(100L, 120L);
     }

@@ -3,6 +3,7 @@ package io.flussnative.flink.testing;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,8 @@ import org.apache.fluss.row.encode.CompactedKeyEncoder;
 
 /** A table of one test, written through Fluss's Java client. Prints as its name in SQL. */
 public final class TestTable {
+    private static final Duration NOTICED_WITHIN = Duration.ofSeconds(10);
+
     private final Fluss fluss;
     private final TablePath path;
     private final TableDescriptor descriptor;
@@ -270,8 +273,30 @@ public final class TestTable {
         create();
     }
 
+    /**
+     * The coordinator learns of a new table by watching ZooKeeper. If that watch runs late, as on a
+     * busy machine, it misses the table for good, and no bucket ever gets a leader.
+     */
+    private void createUntilNoticed() {
+        Wait.until(
+                "the coordinator to notice " + path,
+                () -> {
+                    long before = fluss.cluster().timesNoticed(path.toString());
+                    Wait.get(admin().createTable(path, descriptor, false));
+                    if (Wait.within(
+                            NOTICED_WITHIN,
+                            () -> fluss.cluster().timesNoticed(path.toString()) > before)) {
+                        return true;
+                    }
+                    System.err.println(
+                            "Creating " + path + " again, as the coordinator has missed it");
+                    drop();
+                    return false;
+                });
+    }
+
     private void create() {
-        Wait.get(admin().createTable(path, descriptor, false));
+        createUntilNoticed();
         if (!descriptor.isPartitioned()) {
             Leaders.awaitOfTable(admin(), path);
         }

@@ -20,13 +20,21 @@ public final class Wait {
     }
 
     public static void until(Supplier<String> what, Callable<Boolean> condition) {
-        long deadline = System.nanoTime() + DEADLINE.toNanos();
+        if (!within(DEADLINE, condition)) {
+            throw new AssertionError("Timed out waiting for " + what.get());
+        }
+    }
+
+    /** Whether the condition comes true in that time. */
+    static boolean within(Duration time, Callable<Boolean> condition) {
+        long deadline = System.nanoTime() + time.toNanos();
         while (!call(condition)) {
             if (System.nanoTime() > deadline) {
-                throw new AssertionError("Timed out waiting for " + what.get());
+                return false;
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
+        return true;
     }
 
     /** Repeats a call to a cluster that is still settling, until it throws no exception. */
