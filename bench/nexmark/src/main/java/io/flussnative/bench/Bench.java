@@ -64,7 +64,7 @@ public final class Bench implements Closeable {
     /** Starts the side's job, and returns at its first result row. */
     public void begin(Side side, Job job) throws IOException {
         // No stock 1.0.0 jar is published, but with this setting ours adds nothing to its parts.
-        job.settings.put("scan.native.mode", side == Side.NATIVE ? "auto" : "off");
+        job.settings.put("scan.native.mode", side.isOurs() ? "auto" : "off");
         worker(side, job).begin(job);
     }
 
@@ -108,7 +108,7 @@ public final class Bench implements Closeable {
                             "The %s side gave %s, but the rows written, or the first run, call for %s",
                             side, measured.result, expected));
         }
-        long nativeRows = side == Side.NATIVE ? sourceRows : 0;
+        long nativeRows = side.isOurs() ? sourceRows : 0;
         if (measured.sourceRows != sourceRows
                 || measured.nativeRows != nativeRows
                 || measured.fallbackRows != 0) {
@@ -143,6 +143,8 @@ public final class Bench implements Closeable {
         Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;
         if (side == Side.PARQUET) {
             connector = BuildOutput.parquetJar();
+        } else if (side == Side.BASELINE) {
+            connector = options.baselineJar;
         } else if (job.needsConnector10) {
             connector = BuildOutput.nativeJar("1.0.0");
         }

@@ -69,6 +69,13 @@ public final class Options {
     Path nativeJar = BuildOutput.nativeJar("0.9.1");
 
     @Option(
+            names = "--baseline-jar",
+            paramLabel = "JAR",
+            description =
+                    "An earlier native connector, which then takes turns with the other sides.")
+    Path baselineJar;
+
+    @Option(
             names = "--bootstrap-servers",
             paramLabel = "HOST:PORT",
             description =
@@ -78,20 +85,25 @@ public final class Options {
     @Option(
             names = "--paimon-servers",
             paramLabel = "HOST:PORT",
-            description = "Likewise, a cluster that tiers to Paimon.")
+            description = "Keep Paimon tables in this cluster, which must tier them itself.")
     private String paimonServers;
 
     @Option(
             names = "--iceberg-servers",
             paramLabel = "HOST:PORT",
-            description = "Likewise, a cluster that tiers to Iceberg.")
+            description = "Keep Iceberg tables in this cluster, which must tier them itself.")
     private String icebergServers;
 
     @Option(names = "--out", paramLabel = "DIR", description = "For results and logs.")
     public Path out = BuildOutput.target("results");
 
     public List<Side> sides() {
-        return only == null ? List.of(Side.STOCK, Side.NATIVE) : List.of(only);
+        List<Side> sides =
+                new ArrayList<>(only == null ? List.of(Side.STOCK, Side.NATIVE) : List.of(only));
+        if (baselineJar != null) {
+            sides.add(Side.BASELINE);
+        }
+        return sides;
     }
 
     public Map<String, String> flinkSettings() {

@@ -6,10 +6,17 @@ import java.util.Locale;
 public enum Side {
     STOCK,
     NATIVE,
+
+    /** An earlier build of ours. */
+    BASELINE,
     /** A source that costs nothing, for the limit. */
     FREE,
     /** Flink's file connector, on the Parquet files of a lake. */
     PARQUET;
+
+    boolean isOurs() {
+        return this == NATIVE || this == BASELINE;
+    }
 
     @Override
     public String toString() {

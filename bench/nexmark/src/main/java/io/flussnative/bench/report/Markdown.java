@@ -44,6 +44,7 @@ final class Markdown {
             page.header("Scenario", "Rows", "Figure", "Stock", "Native", "Gain");
             byKind.get(false).forEach(page::comparison);
         }
+        page.baselines(results);
         page.lines.add("");
         page.lines.add("Each cell is the median, with the least and greatest run in brackets.");
         results.forEach(page::warnIfShort);
@@ -54,6 +55,28 @@ final class Markdown {
 
     static String number(double value) {
         return String.format(Locale.ROOT, value < 20 ? "%.1f" : "%,.0f", value);
+    }
+
+    private void baselines(List<Comparison> results) {
+        List<Comparison> compared =
+                results.stream()
+                        .filter(
+                                it ->
+                                        it.sample(Side.BASELINE, Figure.CPU) != null
+                                                && it.sample(Side.NATIVE, Figure.CPU) != null)
+                        .collect(Collectors.toList());
+        if (!compared.isEmpty()) {
+            header("Scenario", "Baseline CPU", "Native CPU", "Native / baseline");
+        }
+        for (Comparison result : compared) {
+            Sample before = result.sample(Side.BASELINE, Figure.CPU);
+            Sample now = result.sample(Side.NATIVE, Figure.CPU);
+            row(
+                    result.scenario,
+                    spread(before),
+                    spread(now),
+                    ratio(now.median() / before.median()));
+        }
     }
 
     private void comparison(Comparison result) {
