@@ -25,7 +25,7 @@
     </stock.jars>
     <paimon.version>2.0.0</paimon.version>
     <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon-1.0.0.jar</fluss.lake.paimon>
-    <test.tags>every-connector | connector-1.0 | (${matrix.tags})</test.tags>
+    <test.tags>(every-connector | connector-1.0 | (${matrix.tags})) &amp; !connector-0.9</test.tags>
   </properties>
 
   <dependencies>

@@ -67,6 +67,32 @@
       <scope>provided</scope>
     </dependency>
 
+    <!-- Only the package "planner" uses these three. Tests get the planner through its loader. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner_2.12</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.12.20</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- A user has these only if a table has that lake. -->
     <dependency>
       <groupId>org.apache.paimon</groupId>
@@ -248,6 +274,7 @@
             </goals>
             <configuration>
               <sources>
+                <source>${shared.sources}/planner</source>
                 <source>${shared.sources}/${flink.adapter}/main</source>
                 <source>${shared.sources}/${fluss.adapter}/main</source>
               </sources>
@@ -293,6 +320,8 @@
           <systemPropertyVariables>
             <!-- Names the log of each of the JVMs that run at once. -->
             <test.jvm>0${surefire.forkNumber}</test.jvm>
+            <stock.jars>${stock.jars}</stock.jars>
+            <plain.planner.jar>${org.apache.flink:flink-table-planner_2.12:jar}</plain.planner.jar>
             <!-- When a job's class loader unloads Netty's library, that breaks every other Netty. -->
             <org.apache.fluss.shaded.netty4.io.netty.transport.noNative>true</org.apache.fluss.shaded.netty4.io.netty.transport.noNative>
           </systemPropertyVariables>
@@ -302,6 +331,8 @@
             <exclude>org.apache.fluss:*</exclude>
             <exclude>org.roaringbitmap:*</exclude>
             <exclude>org.apache.iceberg:*</exclude>
+            <exclude>org.apache.flink:flink-table-planner_2.12</exclude>
+            <exclude>org.scala-lang:*</exclude>
           </classpathDependencyExcludes>
           <!-- Stock's plugins, which a user would put in Flink's lib folder. -->
           <additionalClasspathElements>

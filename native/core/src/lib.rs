@@ -19,7 +19,7 @@ pub use backoff::Backoff;
 pub use batch::{Batch, BatchEncoder, BatchStream, LogPositions, Unencoded, change};
 pub use budget::{Budget, Reservation, bytes_held};
 pub use error::{Error, ErrorKind, Result, ResultExt};
-pub use expr::{Comparison, Dialect, Expr, Function, Literal};
+pub use expr::{Comparison, Dialect, Expr, Function, Literal, Operation};
 pub use files::RangedRead;
 pub use plan::{Exactness, Filter, PlanEvaluator, ScanPlan};
 pub use stats::{Activity, Stats};

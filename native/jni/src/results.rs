@@ -72,7 +72,11 @@ pub(crate) fn write_event(
         set_longs(
             env,
             out,
-            &[(jni_str!("loan"), loan), (jni_str!("address"), address)],
+            &[
+                (jni_str!("droppedRows"), event.dropped_rows as i64),
+                (jni_str!("loan"), loan),
+                (jni_str!("address"), address),
+            ],
         )
         .inspect_err(|_| export::give_back(loan))?;
     }

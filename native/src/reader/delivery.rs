@@ -25,14 +25,22 @@ impl Delivery {
         mut batches: BatchStream<'_>,
         has_delivered: &mut bool,
     ) -> Result<()> {
+        let mut uncounted = 0;
         while let Some(batch) = batches.try_next().await? {
-            let mut rest = self.plan.apply(batch)?;
+            let read = batch.rows.num_rows();
+            let mut rest = self.plan.apply(batch, &mut uncounted)?;
+            let mut dropped_rows = read - rest.rows.num_rows();
             loop {
                 let encoded = self.encoder.encode(self.leading_rows(&rest))?;
                 let (taken, rows) = (encoded.rows.num_rows(), rest.rows.num_rows());
                 let reservation = self.budget.reserve_in_bursts(encoded.memory()).await?;
                 let content = Content::Rows(encoded, reservation);
-                self.queue.push(Event { split, content });
+                let dropped_rows = std::mem::take(&mut dropped_rows);
+                self.queue.push(Event {
+                    split,
+                    content,
+                    dropped_rows,
+                });
                 *has_delivered = true;
                 // This lets replies be read and requests be sent between two spells of decoding.
                 tokio::task::yield_now().await;

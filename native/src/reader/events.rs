@@ -18,6 +18,18 @@ pub type SplitId = i64;
 pub struct Event {
     pub split: SplitId,
     pub content: Content,
+    /// How many rows the plan's filter has dropped since the split's last event.
+    pub dropped_rows: usize,
+}
+
+impl Event {
+    pub(super) fn without_rows(split: SplitId, content: Content) -> Self {
+        Self {
+            split,
+            content,
+            dropped_rows: 0,
+        }
+    }
 }
 
 #[expect(
@@ -74,10 +86,7 @@ impl Queue {
 
     pub fn push_message(&self, content: Content) {
         if self.state.lock().events.len() < MOST_EVENTS_FOR_A_MESSAGE {
-            self.push(Event {
-                split: NO_SPLIT,
-                content,
-            });
+            self.push(Event::without_rows(NO_SPLIT, content));
         }
     }
 

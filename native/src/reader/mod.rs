@@ -84,7 +84,7 @@ impl Reader {
         let shared = self.shared.clone();
         let task = running.worker.runtime.spawn(async move {
             let content = Content::End(shared.read(id, &split).await);
-            shared.delivery.queue.push(Event { split: id, content });
+            shared.delivery.queue.push(Event::without_rows(id, content));
         });
         running.splits.insert(id, task.abort_handle());
         Ok(())

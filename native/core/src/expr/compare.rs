@@ -1,9 +1,10 @@
-//! Compares a column of any type with constants.
+//! Compares a column of any type with constants, or with another column.
 
 use std::cmp::Ordering;
 
-use arrow::array::{Array, AsArray};
+use arrow::array::{Array, AsArray, make_comparator};
 use arrow::buffer::BooleanBuffer;
+use arrow::compute::SortOptions;
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type,
     Int16Type, Int32Type, Int64Type, Time32MillisecondType, TimestampMillisecondType,
@@ -51,6 +52,34 @@ pub(super) fn run(test: &Test<'_>, of: &ColumnType, array: &dyn Array) -> Option
         ColumnType::Timestamp(_) | ColumnType::TimestampLtz(_) => timestamps(test, array),
         ColumnType::Char(_) | ColumnType::String | ColumnType::Binary(_) | ColumnType::Bytes => {
             bytes(test, array)
+        }
+    }
+}
+
+/// The rows in which `left` compares so with `right`, or `None` if their types differ. Floats
+/// compare as IEEE 754 says.
+pub(super) fn columns(
+    left: &dyn Array,
+    how: Comparison,
+    right: &dyn Array,
+) -> Option<BooleanBuffer> {
+    fn floats<T: ArrowPrimitiveType>(
+        left: &dyn Array,
+        how: Comparison,
+        right: &dyn Array,
+    ) -> Option<BooleanBuffer> {
+        let (left, right) = (values::<T>(left)?, values::<T>(right)?);
+        let holds = |row: usize| how.accepts(left[row].partial_cmp(&right[row]));
+        Some(BooleanBuffer::collect_bool(left.len(), holds))
+    }
+    match left.data_type() {
+        of if of != right.data_type() => None,
+        DataType::Float32 => floats::<Float32Type>(left, how, right),
+        DataType::Float64 => floats::<Float64Type>(left, how, right),
+        _ => {
+            let order = make_comparator(left, right, SortOptions::default()).ok()?;
+            let holds = |row: usize| how.accepts(Some(order(row, row)));
+            Some(BooleanBuffer::collect_bool(left.len(), holds))
         }
     }
 }
@@ -141,6 +170,24 @@ fn bytes<'a>(test: &Test<'a>, array: &'a dyn Array) -> Option<BooleanBuffer> {
             let finder = memchr::memmem::Finder::new(part);
             each(&|value| finder.find(value).is_some())
         }
+        Test::Like(pattern) => {
+            let parts: Vec<_> = pattern.split(|it| *it == b'%').collect();
+            let [first, middle @ .., last] = &parts[..] else {
+                return each(&|value| value == *pattern);
+            };
+            let finders: Vec<_> = middle.iter().map(memchr::memmem::Finder::new).collect();
+            each(&|value| {
+                let between = value
+                    .strip_prefix(*first)
+                    .and_then(|it| it.strip_suffix(*last));
+                let rest = between.and_then(|between| {
+                    finders.iter().try_fold(between, |rest, finder| {
+                        Some(&rest[finder.find(rest)? + finder.needle().len()..])
+                    })
+                });
+                rest.is_some()
+            })
+        }
         _ => compare(
             test,
             values.len(),
@@ -169,6 +216,10 @@ fn compare<'a, K: PartialOrd>(
                 None,
             ];
             let [less, equal, greater, unordered] = wanted.map(|it| comparison.accepts(it));
+            if *comparison == Comparison::Equal {
+                // The most common test is also one that the compiler can vectorize.
+                return Some(BooleanBuffer::collect_bool(rows, |row| value(row) == key));
+            }
             Some(BooleanBuffer::collect_bool(rows, |row| {
                 match value(row).partial_cmp(&key) {
                     Some(Ordering::Less) => less,

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array, RecordBatch};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
-use arrow::datatypes::{ArrowPrimitiveType, DataType, Int8Type, Int16Type, Int32Type, Int64Type};
 
 use super::test::Test;
-use super::{Expr, Function, Literal, compare};
+use super::{Expr, Function, Literal, arithmetic, compare};
 use crate::error::{Error, Result};
 use crate::path::{type_at, values_at};
 use crate::types::{ColumnType, NamedType};
@@ -27,12 +26,11 @@ impl Truth {
         if value { always } else { always.negated() }
     }
 
-    /// `passed` decides for the rows where `tested` is not null.
-    fn where_known(passed: &BooleanBuffer, tested: &dyn Array) -> Self {
-        let known = not_null(tested);
+    /// `passed` decides for the rows that are `known`.
+    fn where_known(passed: &BooleanBuffer, known: &BooleanBuffer) -> Self {
         Self {
-            yes: passed & &known,
-            no: &!passed & &known,
+            yes: passed & known,
+            no: &!passed & known,
         }
     }
 
@@ -46,9 +44,10 @@ impl Truth {
 
 impl Expr {
     /// The type of its values, in rows that have `columns`.
-    pub fn column_type<'a>(&self, columns: &'a [NamedType]) -> Result<&'a ColumnType> {
+    pub fn column_type<'a>(&'a self, columns: &'a [NamedType]) -> Result<&'a ColumnType> {
         match self {
             Self::Field { path } => type_at(path, columns),
+            Self::Compute { result, .. } => Ok(result),
             Self::Call {
                 function: Function::Mod,
                 ..
@@ -62,9 +61,23 @@ impl Expr {
     pub fn values(&self, columns: &[NamedType], batch: &RecordBatch) -> Result<ArrayRef> {
         match (self, self.as_call()) {
             (Self::Field { path }, _) => values_at(path, columns, batch.columns()),
+            (
+                Self::Compute {
+                    operation,
+                    arguments,
+                    result,
+                },
+                _,
+            ) => {
+                let values = operation.apply(arguments, result, columns, batch)?;
+                values
+                    .filter(|it| *it.data_type() == result.arrow_type())
+                    .ok_or_else(|| self.malformed())
+            }
             (_, Some((Function::Mod, [dividend, Self::Literal(Literal::Integer(divisor))]))) => {
-                let remainders = remainders(&dividend.values(columns, batch)?, *divisor);
-                Ok(Arc::new(remainders.ok_or_else(|| self.malformed())?))
+                let remainders =
+                    arithmetic::remainders(&dividend.values(columns, batch)?, *divisor);
+                remainders.ok_or_else(|| self.malformed())
             }
             _ => {
                 let Truth { yes, no } = self.truth(columns, batch)?;
@@ -97,6 +110,16 @@ impl Expr {
                 let no = not_null(&tested.values(columns, batch)?);
                 Ok(Truth { yes: !&no, no })
             }
+            (_, Some((function, [left, right]))) if right.as_literal().is_none() => {
+                let (left, right) = (left.values(columns, batch)?, right.values(columns, batch)?);
+                let how = function.as_comparison();
+                let passed = how.and_then(|how| compare::columns(&left, how, &right));
+                let passed = passed.ok_or_else(|| self.malformed())?;
+                Ok(Truth::where_known(
+                    &passed,
+                    &(&not_null(&left) & &not_null(&right)),
+                ))
+            }
             (_, Some((function, arguments))) => {
                 let (tested, test) =
                     Test::of(function, arguments).ok_or_else(|| self.malformed())?;
@@ -106,13 +129,13 @@ impl Expr {
                         "the filter on `{tested}` does not suit the type {of}"
                     ))
                 })?;
-                Ok(Truth::where_known(&passed, &values))
+                Ok(Truth::where_known(&passed, &not_null(&values)))
             }
             (Self::Literal(Literal::Boolean(it)), _) => Ok(Truth::constant(*it, batch.num_rows())),
-            (Self::Field { .. }, _) => {
+            (Self::Field { .. } | Self::Compute { .. }, _) => {
                 let values = self.values(columns, batch)?;
                 let booleans = values.as_boolean_opt().ok_or_else(|| self.malformed())?;
-                Ok(Truth::where_known(booleans.values(), &values))
+                Ok(Truth::where_known(booleans.values(), &not_null(&values)))
             }
             _ => Err(self.malformed()),
         }
@@ -125,25 +148,9 @@ impl Expr {
     }
 }
 
-fn not_null(values: &dyn Array) -> BooleanBuffer {
+pub(super) fn not_null(values: &dyn Array) -> BooleanBuffer {
     match values.nulls() {
         Some(nulls) => nulls.inner().clone(),
         None => BooleanBuffer::new_set(values.len()),
-    }
-}
-
-/// `None` unless the dividends are integers, and the divisor is not zero.
-fn remainders(dividends: &dyn Array, divisor: i64) -> Option<Int64Array> {
-    fn of<T: ArrowPrimitiveType<Native: Into<i64>>>(values: &dyn Array, by: i64) -> Int64Array {
-        let values = values.as_primitive::<T>();
-        values.unary(|it| it.into().wrapping_rem(by))
-    }
-    match dividends.data_type() {
-        _ if divisor == 0 => None,
-        DataType::Int8 => Some(of::<Int8Type>(dividends, divisor)),
-        DataType::Int16 => Some(of::<Int16Type>(dividends, divisor)),
-        DataType::Int32 => Some(of::<Int32Type>(dividends, divisor)),
-        DataType::Int64 => Some(of::<Int64Type>(dividends, divisor)),
-        _ => None,
     }
 }

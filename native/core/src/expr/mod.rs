@@ -1,7 +1,11 @@
 //! Expressions over the columns of a row. Flink's filters, the lakes' predicates and the kernel's
 //! filters all become one of these, and all pruning is derived from it.
 
+mod arithmetic;
 mod compare;
+mod compute;
+mod constant;
+mod decimal;
 mod evaluate;
 mod implied;
 mod literal;
@@ -11,8 +15,10 @@ use std::fmt;
 
 use serde::Deserialize;
 
+pub use self::compute::Operation;
 pub use self::implied::Dialect;
 pub use self::literal::Literal;
+use crate::types::ColumnType;
 
 /// A value for each row, in SQL's three-valued logic. A row meets a condition only if it is true.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -27,6 +33,12 @@ pub enum Expr {
         function: Function,
         arguments: Vec<Expr>,
     },
+    /// A value whose type the planner has chosen, because overflow and rounding depend on it.
+    Compute {
+        operation: Operation,
+        arguments: Vec<Expr>,
+        result: Box<ColumnType>,
+    },
 }
 
 /// Except for `And`, `Or` and `IsNull`, a function gives null if an argument is null.
@@ -39,7 +51,7 @@ pub enum Function {
     Or,
     Not,
     IsNull,
-    /// The six comparisons take a value, and then a literal.
+    /// The six comparisons take a value, and then a literal or a value of the same type.
     Equal,
     NotEqual,
     Less,
@@ -52,6 +64,8 @@ pub enum Function {
     StartsWith,
     EndsWith,
     Contains,
+    /// Takes text, and then a literal in which `%` stands for any bytes. It has no other wildcard.
+    Like,
     /// Takes an integer, and then a literal divisor. The remainder is a `BIGINT` with the sign of
     /// the integer.
     Mod,
@@ -74,6 +88,18 @@ impl Function {
         Expr::Call {
             function: self,
             arguments: arguments.into_iter().collect(),
+        }
+    }
+
+    fn as_comparison(self) -> Option<Comparison> {
+        match self {
+            Self::Equal => Some(Comparison::Equal),
+            Self::NotEqual => Some(Comparison::NotEqual),
+            Self::Less => Some(Comparison::Less),
+            Self::LessOrEqual => Some(Comparison::LessOrEqual),
+            Self::Greater => Some(Comparison::Greater),
+            Self::GreaterOrEqual => Some(Comparison::GreaterOrEqual),
+            _ => None,
         }
     }
 }
@@ -116,7 +142,9 @@ impl Expr {
         match self {
             Self::Field { path } => vec![path],
             Self::Literal(_) => Vec::new(),
-            Self::Call { arguments, .. } => arguments.iter().flat_map(Self::fields).collect(),
+            Self::Call { arguments, .. } | Self::Compute { arguments, .. } => {
+                arguments.iter().flat_map(Self::fields).collect()
+            }
         }
     }
 
@@ -155,10 +183,17 @@ impl fmt::Display for Expr {
             Self::Call {
                 function,
                 arguments,
-            } => {
-                let arguments: Vec<_> = arguments.iter().map(Self::to_string).collect();
-                write!(f, "{function:?}({})", arguments.join(", "))
-            }
+            } => write!(f, "{function:?}({})", list(arguments)),
+            Self::Compute {
+                operation,
+                arguments,
+                ..
+            } => write!(f, "{operation:?}({})", list(arguments)),
         }
     }
+}
+
+fn list(arguments: &[Expr]) -> String {
+    let arguments: Vec<_> = arguments.iter().map(Expr::to_string).collect();
+    arguments.join(", ")
 }

@@ -8,6 +8,7 @@ pub(super) enum Test<'a> {
     StartsWith(&'a [u8]),
     EndsWith(&'a [u8]),
     Contains(&'a [u8]),
+    Like(&'a [u8]),
 }
 
 impl<'a> Test<'a> {
@@ -17,15 +18,11 @@ impl<'a> Test<'a> {
         let literals: Vec<_> = rest.iter().map(Expr::as_literal).collect::<Option<_>>()?;
         let test = match (function, &literals[..]) {
             (Function::In, _) => Self::In(literals),
-            (Function::Equal, &[it]) => Self::Compare(Comparison::Equal, it),
-            (Function::NotEqual, &[it]) => Self::Compare(Comparison::NotEqual, it),
-            (Function::Less, &[it]) => Self::Compare(Comparison::Less, it),
-            (Function::LessOrEqual, &[it]) => Self::Compare(Comparison::LessOrEqual, it),
-            (Function::Greater, &[it]) => Self::Compare(Comparison::Greater, it),
-            (Function::GreaterOrEqual, &[it]) => Self::Compare(Comparison::GreaterOrEqual, it),
             (Function::StartsWith, &[Literal::Bytes(it)]) => Self::StartsWith(it),
             (Function::EndsWith, &[Literal::Bytes(it)]) => Self::EndsWith(it),
             (Function::Contains, &[Literal::Bytes(it)]) => Self::Contains(it),
+            (Function::Like, &[Literal::Bytes(it)]) => Self::Like(it),
+            (_, &[it]) => Self::Compare(function.as_comparison()?, it),
             _ => return None,
         };
         Some((tested, test))

@@ -1,17 +1,17 @@
 //! An inexact filter: it drops rows that the consumer's own filter would drop, but keeps those that
 //! carry a position or a watermark.
 
-use arrow::array::{
-    Array, AsArray, BooleanArray, BooleanBufferBuilder, Int64Array, PrimitiveArray,
-};
-use arrow::buffer::BooleanBuffer;
-use arrow::compute::{FilterBuilder, FilterPredicate};
-use arrow::datatypes::{ArrowPrimitiveType, TimestampMillisecondType};
+use arrow::array::{Array, AsArray, BooleanBufferBuilder, PrimitiveArray};
+use arrow::datatypes::TimestampMillisecondType;
 
-use crate::batch::{Batch, LogPositions};
-use crate::error::{Error, ErrorKind, Result, ResultExt};
+use super::positions;
+use crate::batch::Batch;
+use crate::error::{Error, Result};
 use crate::expr::Expr;
 use crate::types::NamedType;
+
+/// Dropping fewer than one row in so many saves less than it costs to copy the others.
+const LEAST_SHARE_DROPPED: usize = 8;
 
 /// The batch's last row always stays, so that the split's position moves on and Flink does not take
 /// the split for idle.
@@ -35,22 +35,10 @@ pub(super) fn apply(
         keep_the_latest_of_each_gap(times, &mut kept);
     }
     let kept = kept.finish();
-    if kept.count_set_bits() == kept.len() {
+    if kept.len() - kept.count_set_bits() <= kept.len() / LEAST_SHARE_DROPPED {
         return Ok(batch);
     }
-    let filter = FilterBuilder::new(&BooleanArray::new(kept.clone(), None))
-        .optimize()
-        .build();
-    Ok(Batch {
-        rows: filter
-            .filter_record_batch(&batch.rows)
-            .or_kind(ErrorKind::Internal)?,
-        steps: batch.log.is_none().then(|| steps_between(&kept)),
-        log: batch
-            .log
-            .map(|log| positions_of_kept(&log, &filter))
-            .transpose()?,
-    })
+    positions::keep(batch, &kept, &mut 0)
 }
 
 /// Between two kept rows, also keeps the dropped row that would have moved the watermark furthest.
@@ -75,36 +63,11 @@ fn keep_the_latest_of_each_gap(
     }
 }
 
-fn steps_between(kept: &BooleanBuffer) -> Int64Array {
-    let mut counted = 0;
-    let step = |row: usize| (row + 1 - std::mem::replace(&mut counted, row + 1)) as i64;
-    Int64Array::from_iter_values(kept.set_indices().map(step))
-}
-
-fn positions_of_kept(log: &LogPositions, filter: &FilterPredicate) -> Result<LogPositions> {
-    fn kept<T: ArrowPrimitiveType>(
-        all: &PrimitiveArray<T>,
-        filter: &FilterPredicate,
-    ) -> Result<PrimitiveArray<T>> {
-        Ok(filter
-            .filter(all)
-            .or_kind(ErrorKind::Internal)?
-            .as_primitive()
-            .clone())
-    }
-    Ok(LogPositions {
-        offsets: kept(&log.offsets, filter)?,
-        commit_timestamps: kept(&log.commit_timestamps, filter)?,
-        change_types: kept(&log.change_types, filter)?,
-        ..*log
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
 
-    use arrow::array::{ArrayRef, RecordBatch, TimestampMillisecondArray};
+    use arrow::array::{ArrayRef, Int64Array, RecordBatch, TimestampMillisecondArray};
     use arrow::datatypes::Int64Type;
     use rand::rngs::StdRng;
     use rand::{Rng, SeedableRng};

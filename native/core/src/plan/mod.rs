@@ -1,6 +1,7 @@
 //! The plan of a scan: which columns it reads, which rows it keeps, and what it gives for each.
 
 mod inexact;
+mod positions;
 
 use arrow::array::{BooleanArray, RecordBatch, RecordBatchOptions};
 use arrow::compute::filter_record_batch;
@@ -40,6 +41,8 @@ pub enum Exactness {
     /// Exactly the rows that meet the condition are left. They lose their positions, so this is for
     /// consumers that take no checkpoints.
     Exact,
+    /// Exactly the rows that meet the condition are left, and they keep their positions.
+    Positioned,
     /// The consumer applies the condition again, so further rows may be left.
     Inexact,
 }
@@ -77,7 +80,7 @@ impl ScanPlan {
     pub fn check(&self) -> Result<()> {
         let no_rows = RecordBatch::new_empty(arrow_schema(&self.read));
         let evaluator = PlanEvaluator::new(self.clone())?;
-        evaluator.apply(Batch::of_state(no_rows)).map(drop)
+        evaluator.apply(Batch::of_state(no_rows), &mut 0).map(drop)
     }
 
     fn gives_what_it_reads(&self) -> bool {
@@ -107,9 +110,10 @@ impl PlanEvaluator {
         })
     }
 
-    /// The output for `batch`, which has the columns that the plan reads.
-    pub fn apply(&self, batch: Batch) -> Result<Batch> {
-        let mut batch = self.filter(batch)?;
+    /// The output for `batch`, which has the columns that the plan reads. `uncounted` carries, from
+    /// one batch of a split to the next, how many rows were dropped after the last that was kept.
+    pub fn apply(&self, batch: Batch, uncounted: &mut i64) -> Result<Batch> {
+        let mut batch = self.filter(batch, uncounted)?;
         if let Some(schema) = &self.output_schema {
             let values = |expr: &Expr| expr.values(&self.plan.read, &batch.rows);
             let columns = self.plan.output.iter().map(values).collect::<Result<_>>()?;
@@ -120,7 +124,7 @@ impl PlanEvaluator {
         Ok(batch)
     }
 
-    fn filter(&self, batch: Batch) -> Result<Batch> {
+    fn filter(&self, batch: Batch, uncounted: &mut i64) -> Result<Batch> {
         let (Some(filter), columns) = (&self.plan.filter, &self.plan.read) else {
             return Ok(batch);
         };
@@ -128,6 +132,10 @@ impl PlanEvaluator {
             Exactness::Inexact => {
                 let event_time = self.plan.event_time.as_ref();
                 inexact::apply(&filter.condition, event_time, columns, batch)
+            }
+            Exactness::Positioned => {
+                let kept = filter.condition.select(columns, &batch.rows)?;
+                positions::keep(batch, &kept, uncounted)
             }
             Exactness::Exact => {
                 let kept = BooleanArray::new(filter.condition.select(columns, &batch.rows)?, None);

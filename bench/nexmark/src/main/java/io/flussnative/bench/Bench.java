@@ -96,8 +96,7 @@ public final class Bench implements Closeable {
         if (measured.result.rows == 0) {
             throw new IllegalStateException("The " + side + " side gave no result");
         }
-        long sourceRows = job.sourceMayDropRows ? measured.sourceRows : job.sourceRows;
-        check(side, measured, sourceRows, expected.orElse(measured.result));
+        check(side, measured, job.sourceRows, expected.orElse(measured.result));
         return measured;
     }
 

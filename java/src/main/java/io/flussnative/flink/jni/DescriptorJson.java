@@ -15,6 +15,7 @@ import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.databind.Serialize
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.databind.cfg.EnumFeature;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.databind.module.SimpleModule;
 import org.apache.fluss.types.DataField;
+import org.apache.fluss.types.DataType;
 import org.apache.fluss.utils.json.DataTypeJsonSerde;
 
 /**
@@ -32,7 +33,8 @@ public final class DescriptorJson {
                     .configure(EnumFeature.WRITE_ENUMS_TO_LOWERCASE, true)
                     .registerModule(
                             new SimpleModule()
-                                    .addSerializer(DataField.class, new ColumnSerializer()));
+                                    .addSerializer(DataField.class, new ColumnSerializer())
+                                    .addSerializer(DataType.class, new TypeSerializer()));
 
     private DescriptorJson() {}
 
@@ -44,16 +46,23 @@ public final class DescriptorJson {
         }
     }
 
-    /** A type is written as Fluss itself stores it. */
     private static final class ColumnSerializer extends JsonSerializer<DataField> {
         @Override
-        public void serialize(DataField column, JsonGenerator json, SerializerProvider unused)
+        public void serialize(DataField column, JsonGenerator json, SerializerProvider others)
                 throws IOException {
             json.writeStartObject();
             json.writeStringField("name", column.getName());
-            json.writeFieldName("type");
-            DataTypeJsonSerde.INSTANCE.serialize(column.getType(), json);
+            others.defaultSerializeField("type", column.getType(), json);
             json.writeEndObject();
+        }
+    }
+
+    /** A type is written as Fluss itself stores it. */
+    private static final class TypeSerializer extends JsonSerializer<DataType> {
+        @Override
+        public void serialize(DataType type, JsonGenerator json, SerializerProvider unused)
+                throws IOException {
+            DataTypeJsonSerde.INSTANCE.serialize(type, json);
         }
     }
 }

@@ -27,6 +27,9 @@ final class Event {
     /** The batch's {@code ArrowArray}: a struct whose first field holds the rows. */
     long address;
 
+    /** How many rows the filter has dropped since the split's last batch. */
+    long droppedRows;
+
     /** These two are set only for {@link #LOG_ROWS}. */
     long nextOffset;
 

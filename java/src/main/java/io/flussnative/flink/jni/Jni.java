@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
  */
 final class Jni {
     /** Raised, here and in the library, whenever a native method or what it passes changes. */
-    static final int INTERFACE_VERSION = 2;
+    static final int INTERFACE_VERSION = 3;
 
     private Jni() {}
 

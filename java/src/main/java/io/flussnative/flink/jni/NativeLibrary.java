@@ -2,6 +2,7 @@ package io.flussnative.flink.jni;
 
 import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.scan.Resources;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,8 +57,8 @@ public final class NativeLibrary {
     }
 
     private static void bind(String directory) throws Fallback {
-        String resource = "/io/flussnative/lib/" + platform() + "/" + System.mapLibraryName(NAME);
-        try (InputStream checksum = NativeLibrary.class.getResourceAsStream(resource + ".sha256")) {
+        String resource = "io/flussnative/lib/" + platform() + "/" + System.mapLibraryName(NAME);
+        try (InputStream checksum = Resources.open(resource + ".sha256")) {
             if (checksum == null) {
                 bindFromLibraryPath();
             } else {
@@ -112,7 +113,7 @@ public final class NativeLibrary {
     private static void unpack(String resource, String sha256, Path copy)
             throws IOException, NoSuchAlgorithmException {
         MessageDigest digest = MessageDigest.getInstance("SHA-256");
-        try (InputStream bundled = NativeLibrary.class.getResourceAsStream(resource)) {
+        try (InputStream bundled = Resources.open(resource)) {
             if (bundled == null) {
                 throw new FileNotFoundException(resource);
             }

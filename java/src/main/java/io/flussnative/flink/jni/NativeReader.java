@@ -31,6 +31,9 @@ public final class NativeReader implements AutoCloseable {
          */
         void onStateRows(long splitId, CArray rows, @Nullable long[] steps);
 
+        /** The plan's filter has dropped so many rows on the way to the batch that follows. */
+        void onDroppedRows(long splitId, long count);
+
         void onFinished(long splitId);
 
         void onPartitionDropped(long splitId);
@@ -103,6 +106,7 @@ public final class NativeReader implements AutoCloseable {
         Loan loan = new Loan(event.loan);
         boolean isTaken = false;
         try {
+            listener.onDroppedRows(splitId, event.droppedRows);
             CArray batch = new CArray(loan, event.address);
             if (event.kind == Event.LOG_ROWS) {
                 listener.onLogRows(

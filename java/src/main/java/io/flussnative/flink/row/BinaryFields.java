@@ -29,15 +29,18 @@ public final class BinaryFields {
         for (int i = 0; i < getters.length; i++) {
             if (!row.isNullAt(i)) {
                 generic.setField(
-                        i, arities[i] == 0 ? getters[i].getFieldOrNull(row) : nested(row, i));
+                        i,
+                        arities[i] == 0
+                                ? getters[i].getFieldOrNull(row)
+                                : nested(row, i, arities[i]));
             }
         }
         return generic;
     }
 
-    private BinaryRowData nested(BinaryRowData row, int column) {
+    static BinaryRowData nested(BinaryRowData row, int column, int arity) {
         long offsetAndSize = row.getLong(column);
-        BinaryRowData nested = new BinaryRowData(arities[column]);
+        BinaryRowData nested = new BinaryRowData(arity);
         nested.pointTo(
                 row.getSegments(),
                 row.getOffset() + (int) (offsetAndSize >> Integer.SIZE),

@@ -1,5 +1,7 @@
 package io.flussnative.flink.row;
 
+import io.flussnative.flink.scan.GeneratedFold;
+import io.flussnative.flink.scan.ScanPlan;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.types.DataTypeFamily;
 import org.apache.fluss.types.RowType;
@@ -23,7 +25,12 @@ public enum RowForm {
     private static final int MOST_COLUMNS_BESIDE_ROWS = 3;
 
     /** For a source whose output is the table's rows as they are. */
-    public static RowForm fastest(RowType type, boolean reusesObjects) {
+    public static RowForm fastest(ScanPlan plan, boolean reusesObjects) {
+        if (plan.fold().filter(it -> it.shape != GeneratedFold.Shape.FLAT).isPresent()) {
+            // Each branch is a binary row in its own right, which goes on without being rebuilt.
+            return BINARY;
+        }
+        RowType type = plan.outputType();
         if (reusesObjects) {
             return type.getChildren().stream().anyMatch(it -> it.is(DataTypeFamily.CONSTRUCTED))
                     ? BINARY

@@ -5,6 +5,7 @@ import io.flussnative.flink.scan.ScanPlan;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.Watermark;
@@ -18,32 +19,49 @@ import org.apache.fluss.flink.utils.FlinkConversions;
 
 /**
  * Applies a plan to the rows that stock code has read, so that Flink gets the same output from both
- * readers. It leaves the plan's filter out, which Flink applies again anyway.
+ * readers. It leaves an inexact filter out, which Flink applies again anyway.
  */
 @Internal
 public final class StockRowAdapter implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /**
-     * For each field of the output, one step for each name in its path. Null if rows stay as they
-     * are.
-     */
-    @Nullable private final RowData.FieldGetter[][] getters;
+    private final ScanPlan plan;
+    private final boolean keepsRows;
+
+    /** It is made for the first row. */
+    @Nullable private transient UnaryOperator<RowData> function;
 
     public StockRowAdapter(ScanPlan plan) {
-        getters =
-                plan.keepsColumns()
-                        ? null
-                        : plan.output().stream()
-                                .map(
-                                        field ->
-                                                gettersOf(
-                                                        field,
-                                                        FlinkConversions.toFlinkRowType(
-                                                                plan.columns())))
-                                .toArray(RowData.FieldGetter[][]::new);
+        this.plan = plan;
+        keepsRows = plan.keepsColumns();
     }
 
+    /** Null if the plan drops the row. */
+    @Nullable
+    public RowData apply(RowData row) {
+        if (keepsRows) {
+            return row;
+        }
+        if (function == null) {
+            function =
+                    plan.fold().isPresent()
+                            ? new FoldedStockRows(plan.fold().get())::apply
+                            : projection();
+        }
+        return function.apply(row);
+    }
+
+    /** Without a fold, the output holds only fields. */
+    private UnaryOperator<RowData> projection() {
+        RowType columns = FlinkConversions.toFlinkRowType(plan.columns());
+        RowData.FieldGetter[][] getters =
+                plan.output().stream()
+                        .map(it -> gettersOf((Field) it, columns))
+                        .toArray(RowData.FieldGetter[][]::new);
+        return row -> project(row, getters);
+    }
+
+    /** One step for each name in the field's path. */
     private static RowData.FieldGetter[] gettersOf(Field field, LogicalType type) {
         List<RowData.FieldGetter> steps = new ArrayList<>();
         for (String name : field.path()) {
@@ -54,10 +72,7 @@ public final class StockRowAdapter implements Serializable {
         return steps.toArray(new RowData.FieldGetter[0]);
     }
 
-    public RowData apply(RowData row) {
-        if (getters == null) {
-            return row;
-        }
+    private static RowData project(RowData row, RowData.FieldGetter[][] getters) {
         GenericRowData output = new GenericRowData(row.getRowKind(), getters.length);
         for (int i = 0; i < getters.length; i++) {
             Object value = row;
@@ -71,7 +86,7 @@ public final class StockRowAdapter implements Serializable {
 
     /** An output for stock's rows, which passes the plan's rows on to {@code output}. */
     public <T> ReaderOutput<T> before(ReaderOutput<T> output) {
-        return getters == null ? output : new AdaptingOutput<>(output);
+        return keepsRows ? output : new AdaptingOutput<>(output);
     }
 
     private final class AdaptingOutput<T> implements ReaderOutput<T> {
@@ -83,12 +98,18 @@ public final class StockRowAdapter implements Serializable {
 
         @Override
         public void collect(T row) {
-            output.collect(adapt(row));
+            T adapted = adapt(row);
+            if (adapted != null) {
+                output.collect(adapted);
+            }
         }
 
         @Override
         public void collect(T row, long timestamp) {
-            output.collect(adapt(row), timestamp);
+            T adapted = adapt(row);
+            if (adapted != null) {
+                output.collect(adapted, timestamp);
+            }
         }
 
         @SuppressWarnings("unchecked") // Only a source of RowData has a plan that changes its rows.

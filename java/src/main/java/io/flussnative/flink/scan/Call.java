@@ -3,8 +3,12 @@ package io.flussnative.flink.scan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonTypeName;
+import org.apache.fluss.types.DataType;
+import org.apache.fluss.types.DataTypes;
+import org.apache.fluss.types.RowType;
 
 /** A function of other expressions. The methods of {@link Expr} make these. */
 @Internal
@@ -28,6 +32,7 @@ public final class Call extends Expr {
         STARTS_WITH,
         ENDS_WITH,
         CONTAINS,
+        LIKE,
         MOD
     }
 
@@ -37,6 +42,20 @@ public final class Call extends Expr {
     Call(Function function, List<Expr> arguments) {
         this.function = function;
         this.arguments = new ArrayList<>(arguments);
+    }
+
+    @Override
+    DataType typeIn(RowType columns) {
+        return function == Function.MOD ? DataTypes.BIGINT() : DataTypes.BOOLEAN();
+    }
+
+    @Override
+    void addFields(Set<Field> values, Set<Field> nullTested) {
+        if (function == Function.IS_NULL && arguments.get(0) instanceof Field) {
+            nullTested.add((Field) arguments.get(0));
+        } else {
+            arguments.forEach(it -> it.addFields(values, nullTested));
+        }
     }
 
     @Override

@@ -3,12 +3,16 @@ package io.flussnative.flink.scan;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonTypeInfo;
+import org.apache.fluss.types.DataType;
+import org.apache.fluss.types.RowType;
 
 /**
- * A value for each row, in SQL's three-valued logic: a {@link Field}, a {@link Literal} or a {@link
- * Call}. A row meets a condition only if it is true. Rust's {@code Expr} is the other end.
+ * A value for each row, in SQL's three-valued logic: a {@link Field}, a {@link Literal}, a {@link
+ * Call} or a {@link Compute}. A row meets a condition only if it is true. Rust's {@code Expr} is
+ * the other end.
  */
 @Internal
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
@@ -19,6 +23,14 @@ public abstract class Expr implements Serializable {
     public static final Expr FALSE = new Call(Call.Function.OR, List.of());
 
     Expr() {}
+
+    /** The type of its values, in rows that have {@code columns}. */
+    abstract DataType typeIn(RowType columns);
+
+    /**
+     * Adds the fields that it looks at. Of those that are {@code nullTested}, it needs no content.
+     */
+    abstract void addFields(Set<Field> values, Set<Field> nullTested);
 
     public static Expr allOf(List<Expr> parts) {
         return join(Call.Function.AND, FALSE, parts);
@@ -53,7 +65,7 @@ public abstract class Expr implements Serializable {
     }
 
     /** A call of a comparison, a search or {@code MOD}, with this as its first argument. */
-    public Expr call(Call.Function function, Literal second) {
+    public Expr call(Call.Function function, Expr second) {
         return new Call(function, List.of(this, second));
     }
 

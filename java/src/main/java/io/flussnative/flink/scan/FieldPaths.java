@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.fluss.types.DataField;
-import org.apache.fluss.types.DataType;
 import org.apache.fluss.types.RowType;
 
 /** Works out types from paths. A path is a column's name, followed by names of fields inside it. */
@@ -32,17 +31,5 @@ final class FieldPaths {
             }
         }
         return new RowType(row.isNullable(), kept);
-    }
-
-    /** A row with one field for each path. */
-    static RowType flattened(RowType row, List<List<String>> paths) {
-        return RowType.of(paths.stream().map(path -> typeAt(row, path)).toArray(DataType[]::new));
-    }
-
-    private static DataType typeAt(DataType type, List<String> path) {
-        for (String name : path) {
-            type = ((RowType) type).getTypeAt(((RowType) type).getFieldIndex(name));
-        }
-        return type;
     }
 }

@@ -8,10 +8,13 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonAnyGetter;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonIgnore;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonTypeName;
+import org.apache.fluss.types.DataType;
+import org.apache.fluss.types.RowType;
 
 /** A constant. It is never null. */
 @Internal
@@ -72,6 +75,14 @@ public final class Literal extends Expr {
     public static Literal timestamp(long millis, int nanos) {
         return new Literal(Kind.TIMESTAMP, Instant.ofEpochMilli(millis).plusNanos(nanos));
     }
+
+    @Override
+    DataType typeIn(RowType columns) {
+        throw new IllegalStateException("A literal has no type until it is made a constant.");
+    }
+
+    @Override
+    void addFields(Set<Field> values, Set<Field> nullTested) {}
 
     @JsonAnyGetter
     private Map<String, Object> jsonFields() {

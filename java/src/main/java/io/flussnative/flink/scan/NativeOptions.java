@@ -37,8 +37,18 @@ public final class NativeOptions implements Serializable {
     public static final ConfigOption<Boolean> FILTER_PUSH_DOWN =
             ConfigOptions.key("scan.native.filter-push-down").booleanType().defaultValue(false);
 
+    public static final ConfigOption<Boolean> FOLD =
+            ConfigOptions.key("scan.native.fold").booleanType().defaultValue(true);
+
     static final List<ConfigOption<?>> ALL =
-            List.of(FILTER_PUSH_DOWN, LIBRARY_DIR, MAX_TAIL_SIZE, MEMORY, MODE, NESTED_PROJECTION);
+            List.of(
+                    FILTER_PUSH_DOWN,
+                    FOLD,
+                    LIBRARY_DIR,
+                    MAX_TAIL_SIZE,
+                    MEMORY,
+                    MODE,
+                    NESTED_PROJECTION);
 
     private static final String PREFIX = "scan.native.";
     private static final List<String> KEYS = ALL.stream().map(ConfigOption::key).collect(toList());
@@ -84,6 +94,7 @@ public final class NativeOptions implements Serializable {
         parsed.mode();
         parsed.pushesNestedFieldsDown();
         parsed.pushesFiltersDown();
+        parsed.folds();
         parsed.memoryBytes();
         parsed.maxTailBytes();
         return parsed;
@@ -127,6 +138,10 @@ public final class NativeOptions implements Serializable {
 
     public boolean pushesFiltersDown() {
         return flag(FILTER_PUSH_DOWN);
+    }
+
+    public boolean folds() {
+        return flag(FOLD);
     }
 
     public long memoryBytes() {

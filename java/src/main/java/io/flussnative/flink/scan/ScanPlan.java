@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.toList;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.shaded.jackson2.com.fasterxml.jackson.annotation.JsonIgnore;
@@ -29,32 +32,38 @@ public final class ScanPlan implements Serializable {
         private static final long serialVersionUID = 1L;
 
         private enum Exactness {
+            /** Exactly those rows are left, and each still has its position in its split. */
+            POSITIONED,
             /** Flink applies the condition again, so further rows may be left. */
             INEXACT
         }
 
         final Expr condition;
-        final Exactness exactness = Exactness.INEXACT;
+        final Exactness exactness;
 
-        Filter(Expr condition) {
+        Filter(Expr condition, Exactness exactness) {
             this.condition = condition;
+            this.exactness = exactness;
         }
     }
 
     @JsonIgnore private final RowType columns;
     @Nullable private final Filter filter;
-    private final ArrayList<Field> output;
-    @Nullable private final Field eventTime;
+    private final ArrayList<Expr> output;
+    @Nullable private final Expr eventTime;
+    @JsonIgnore @Nullable private final GeneratedFold fold;
 
     private ScanPlan(
             RowType columns,
             @Nullable Filter filter,
-            List<Field> output,
-            @Nullable Field eventTime) {
+            List<? extends Expr> output,
+            @Nullable Expr eventTime,
+            @Nullable GeneratedFold fold) {
         this.columns = columns;
         this.filter = filter;
         this.output = new ArrayList<>(output);
         this.eventTime = eventTime;
+        this.fold = fold;
     }
 
     /** Gives {@code columns} as they are. */
@@ -64,7 +73,26 @@ public final class ScanPlan implements Serializable {
 
     /** Gives the fields in {@code output}, which lie in {@code columns}. */
     public static ScanPlan of(RowType columns, List<Field> output) {
-        return new ScanPlan(columns, null, output, null);
+        return new ScanPlan(columns, null, output, null, null);
+    }
+
+    /**
+     * Does the work of the operators that follow the scan. Under a watermark, which is then the
+     * first column of {@code output}, rows that fail {@code condition} may stay.
+     */
+    public static ScanPlan folded(
+            RowType columns, Expr condition, List<Expr> output, GeneratedFold fold) {
+        boolean hasWatermark = fold.shape == GeneratedFold.Shape.WATERMARK_AND_BRANCHES;
+        Filter filter =
+                new Filter(
+                        condition,
+                        hasWatermark ? Filter.Exactness.INEXACT : Filter.Exactness.POSITIONED);
+        return new ScanPlan(
+                columns,
+                condition.equals(Expr.TRUE) ? null : filter,
+                output,
+                hasWatermark ? output.get(0) : null,
+                fold);
     }
 
     /**
@@ -74,13 +102,22 @@ public final class ScanPlan implements Serializable {
     public ScanPlan withInexactFilter(Expr condition, @Nullable Field eventTime) {
         return condition.equals(Expr.TRUE)
                 ? this
-                : new ScanPlan(columns, new Filter(condition), output, eventTime);
+                : new ScanPlan(
+                        columns,
+                        new Filter(condition, Filter.Exactness.INEXACT),
+                        output,
+                        eventTime,
+                        fold);
     }
 
     /** This plan, for the columns that stock's source says it reads. */
     public ScanPlan over(RowType stockColumns) {
         return new ScanPlan(
-                stockColumns, filter, keepsColumns() ? allOf(stockColumns) : output, eventTime);
+                stockColumns,
+                filter,
+                keepsColumns() ? allOf(stockColumns) : output,
+                eventTime,
+                fold);
     }
 
     /** The whole columns that the expressions refer to. Stock's rows have these. */
@@ -88,27 +125,45 @@ public final class ScanPlan implements Serializable {
         return columns;
     }
 
-    public List<Field> output() {
+    public List<Expr> output() {
         return Collections.unmodifiableList(output);
     }
 
-    /** Whether the output is the columns as they are. */
+    public Optional<GeneratedFold> fold() {
+        return Optional.ofNullable(fold);
+    }
+
+    /** Whether the rows that stock reads can go to Flink as they are. */
     public boolean keepsColumns() {
-        return output.equals(allOf(columns));
+        return fold == null && output.equals(allOf(columns));
     }
 
     public RowType outputType() {
-        return keepsColumns() ? columns : FieldPaths.flattened(columns, outputPaths());
+        return keepsColumns() ? columns : Compute.rowOf(output.stream(), columns);
     }
 
-    /** What the native reader decodes: the columns, less the fields that the output leaves out. */
+    /** What the native reader decodes: the columns, less the fields that the plan does not use. */
     @JsonProperty
     public List<DataField> read() {
-        return (keepsColumns() ? columns : FieldPaths.pruned(columns, outputPaths())).getFields();
+        List<List<String>> paths = fieldsUsed().stream().map(Field::path).collect(toList());
+        return (keepsColumns() ? columns : FieldPaths.pruned(columns, paths)).getFields();
     }
 
-    private List<List<String>> outputPaths() {
-        return output.stream().map(Field::path).collect(toList());
+    /** There is at least one if there are columns, because a server cannot send rows without. */
+    public Set<Field> fieldsUsed() {
+        Set<Field> used = new LinkedHashSet<>();
+        Set<Field> nullTested = new LinkedHashSet<>();
+        output.forEach(it -> it.addFields(used, nullTested));
+        if (fold != null && filter != null) {
+            filter.condition.addFields(used, nullTested);
+        }
+        // Any field inside a row brings the row's nulls with it.
+        nullTested.removeIf(tested -> used.stream().anyMatch(it -> it.liesIn(tested)));
+        used.addAll(nullTested);
+        if (used.isEmpty()) {
+            allOf(columns).stream().limit(1).forEach(used::add);
+        }
+        return used;
     }
 
     private static List<Field> allOf(RowType columns) {

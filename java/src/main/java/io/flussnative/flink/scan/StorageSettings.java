@@ -50,7 +50,7 @@ public final class StorageSettings {
     }
 
     private static boolean configuresAStore(String resource) {
-        try (InputStream site = StorageSettings.class.getResourceAsStream("/" + resource)) {
+        try (InputStream site = Resources.open(resource)) {
             if (site == null) {
                 return false;
             }

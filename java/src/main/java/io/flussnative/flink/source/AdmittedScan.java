@@ -30,13 +30,13 @@ final class AdmittedScan<T> {
         this.plan = plan.over(stock.rowType);
         form =
                 isTableSource && stock.emitsRowsUnchanged() && !job.padsStrings
-                        ? RowForm.fastest(this.plan.outputType(), job.reusesObjects)
+                        ? RowForm.fastest(this.plan, job.reusesObjects)
                         : RowForm.DESERIALIZED;
         if (!plan.keepsColumns() && form == RowForm.DESERIALIZED) {
             throw new Fallback(
                     job.padsStrings
                             ? "a nested projection is not native under 'table.exec.sink.type-length-enforcer' = 'TRIM_PAD'"
-                            : "stock changes the rows that a nested projection is of");
+                            : "stock changes the rows that the plan is for");
         }
         LakeSplits lake = new LakeSplits(stock, job.isBatchJob);
         splits = new SplitDescriptors(stock.version.batchFilter(), lake);

@@ -43,7 +43,7 @@ abstract class Chunk<T> {
         }
         boolean needsNextRow;
         do {
-            metrics.countNativeRow();
+            metrics.countNativeRows(1);
             needsNextRow = emit(next++, output);
         } while (needsNextRow && next < size);
         return true;

@@ -50,7 +50,7 @@ final class Feeds<T> {
                         ? new DeserializedChunks<>(scan.rowType, emitter)
                         : new FlinkChunks<>(read.plan.outputType(), read.form);
         NativeReader reader = new NativeReader(read.descriptor, read.form.isEncoded());
-        return new NativeFeed<>(reader, read.splits, chunks, metrics, availability, endings);
+        return new NativeFeed<>(reader, read, chunks, metrics, availability, endings);
     }
 
     StockFeed<T> stockHistory(Consumer<ActiveSplit> onFinished) {

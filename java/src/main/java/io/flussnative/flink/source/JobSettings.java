@@ -36,12 +36,15 @@ public final class JobSettings implements Serializable {
      * Flink pads a string as if it started its memory segment, which holds only for the strings of
      * generic rows.
      */
-    final boolean padsStrings;
+    public final boolean padsStrings;
+
+    public final boolean chainsOperators;
 
     public JobSettings(NativeOptions options, ReadableConfig job) {
         this.options = options;
         isBatchJob = job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
         reusesObjects = isBatchJob || job.get(PipelineOptions.OBJECT_REUSE);
+        chainsOperators = job.get(PipelineOptions.OPERATOR_CHAINING);
         padsStrings = "TRIM_PAD".equalsIgnoreCase(job.get(LENGTH_ENFORCER));
     }
 }

@@ -30,6 +30,9 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     private final ReaderMetrics metrics;
     private final Endings endings;
 
+    /** A fold leaves the counters as they are without it, when Flink drops those rows. */
+    private final boolean countsDroppedRows;
+
     /** Each run of a split has its own id, so that late events of an earlier run are ignored. */
     private final Map<Long, ActiveSplit> splitsByRun = new HashMap<>();
 
@@ -41,13 +44,14 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     NativeFeed(
             NativeReader reader,
-            SplitDescriptors descriptors,
+            AdmittedScan<T> scan,
             Chunk.Factory<T> chunks,
             ReaderMetrics metrics,
             Availability availability,
             Endings endings) {
         this.reader = reader;
-        this.descriptors = descriptors;
+        this.descriptors = scan.splits;
+        this.countsDroppedRows = scan.plan.fold().isPresent();
         this.chunks = chunks;
         this.metrics = metrics;
         this.endings = endings;
@@ -138,6 +142,13 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         if (split != null) {
             pollStartMillis = 0;
             chunk = chunks.ofState(split, rows, steps);
+        }
+    }
+
+    @Override
+    public void onDroppedRows(long run, long count) {
+        if (countsDroppedRows && splitsByRun.containsKey(run)) {
+            metrics.countNativeRows(count);
         }
     }
 

@@ -9,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
 
@@ -50,9 +51,20 @@ public final class Decorator implements InvocationHandler, Serializable {
 
     /** Stock's own object, whether or not {@code object} has been decorated. */
     public static Object unwrap(Object object) {
-        InvocationHandler handler =
-                Proxy.isProxyClass(object.getClass()) ? Proxy.getInvocationHandler(object) : null;
-        return handler instanceof Decorator ? ((Decorator) handler).stock : object;
+        return of(object).map(it -> it.stock).orElse(object);
+    }
+
+    /** The overrides of {@code object}, if it has been decorated with some of that type. */
+    public static <T> Optional<T> overridesOf(Object object, Class<T> type) {
+        return of(object).map(it -> it.overrides).filter(type::isInstance).map(type::cast);
+    }
+
+    private static Optional<Decorator> of(Object object) {
+        return Optional.of(object)
+                .filter(it -> Proxy.isProxyClass(it.getClass()))
+                .map(Proxy::getInvocationHandler)
+                .filter(Decorator.class::isInstance)
+                .map(Decorator.class::cast);
     }
 
     @Override

@@ -3,12 +3,13 @@ package io.flussnative.flink.stock;
 import io.flussnative.flink.scan.Fallback;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.fluss.config.Configuration;
 import org.apache.fluss.flink.source.FlinkTableSource;
 import org.apache.fluss.lake.source.LakeSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies stock's table sources. */
+/** Copies stock's table sources, and looks into them. */
 @Internal
 public final class StockTableSources {
     private static final Logger LOG = LoggerFactory.getLogger(StockTableSources.class);
@@ -34,5 +35,18 @@ public final class StockTableSources {
             LOG.warn("Two scans of one table may share a lake filter: {}", fallback.reason());
         }
         return copy;
+    }
+
+    public static Configuration clientOptions(DynamicTableSource stock) throws Fallback {
+        return StockFields.read(stock, "flussConfig", Configuration.class);
+    }
+
+    /** Whether stock gets the rows while the job is planned: for one key, a count or a limit. */
+    public static boolean answersAtPlanning(DynamicTableSource stock) throws Fallback {
+        boolean isSmall =
+                StockFields.read(stock, "singleRowFilter", Object.class) != null
+                        || StockFields.<Boolean>read(stock, "selectRowCount", Boolean.class)
+                        || StockFields.<Long>read(stock, "limit", Long.class) >= 0;
+        return isSmall && !StockFields.<Boolean>read(stock, "streaming", Boolean.class);
     }
 }

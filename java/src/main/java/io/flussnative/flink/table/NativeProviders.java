@@ -35,19 +35,22 @@ import org.apache.fluss.flink.source.FlinkSource;
 final class NativeProviders {
     private final String table;
     private final ScanPlan plan;
-    @Nullable private final RowType nestedOutput;
+
+    /** The type of the rows, unless they are stock's. */
+    @Nullable private final RowType output;
+
     private final JobSettings job;
     private final StockFaults faults;
 
     NativeProviders(
             String table,
             ScanPlan plan,
-            @Nullable RowType nestedOutput,
+            @Nullable RowType output,
             JobSettings job,
             StockFaults faults) {
         this.table = table;
         this.plan = plan;
-        this.nestedOutput = nestedOutput;
+        this.output = output;
         this.job = job;
         this.faults = faults;
     }
@@ -126,7 +129,7 @@ final class NativeProviders {
 
     /** Once a stream has been asked for its type, the planner can no longer run it as it is. */
     private TypeInformation<RowData> typeOf(DataStream<RowData> replaced) {
-        return nestedOutput == null ? replaced.getType() : InternalTypeInfo.of(nestedOutput);
+        return output == null ? replaced.getType() : InternalTypeInfo.of(output);
     }
 
     @SuppressWarnings("unchecked") // A FlinkSource is a Source of the same type.
@@ -145,7 +148,12 @@ final class NativeProviders {
             throw new TableException(
                     String.format(
                             "Cannot take nested fields out of %s: %s. Turn '%s' off.",
-                            table, reason, NativeOptions.NESTED_PROJECTION.key()));
+                            table,
+                            reason,
+                            (plan.fold().isPresent()
+                                            ? NativeOptions.FOLD
+                                            : NativeOptions.NESTED_PROJECTION)
+                                    .key()));
         }
         new FallbackReporter(table, job.options.mode()).fallBack(reason);
         return unknown;

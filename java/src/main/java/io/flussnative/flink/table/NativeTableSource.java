@@ -6,6 +6,7 @@ import io.flussnative.flink.stock.Decorator;
 import io.flussnative.flink.stock.StockFaults;
 import io.flussnative.flink.stock.StockTableSources;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -52,10 +53,17 @@ public final class NativeTableSource
     public static DynamicTableSource wrap(
             DynamicTableSource stock, DynamicTableFactory.Context context, NativeOptions options) {
         JobSettings job = new JobSettings(options, context.getConfiguration());
+        FoldTarget.extendPlanner(context, options);
         StockFaults faults = StockFaults.of(stock, context.getCatalogTable(), job.isBatchJob);
         return new NativeTableSource(
                         stock, job, faults, new PushDowns(new PushDownRules(stock, context, job)))
                 .forFlink();
+    }
+
+    /** What the planner extension may do with {@code source}, if that is one of ours. */
+    public static Optional<FoldTarget> asFoldTarget(DynamicTableSource source) {
+        return Decorator.overridesOf(source, NativeTableSource.class)
+                .map(it -> new FoldTarget(it.stock, it.job, it.faults, it.pushDowns.rules));
     }
 
     private DynamicTableSource forFlink() {

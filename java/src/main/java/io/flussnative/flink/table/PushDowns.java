@@ -130,8 +130,8 @@ final class PushDowns {
         if (nestedOutput == null) {
             rules.table.getFieldNames().forEach(name -> fields.put(name, Field.column(name)));
         } else {
-            Iterator<Field> each = projection.output().iterator();
-            nestedOutput.getFieldNames().forEach(name -> fields.put(name, each.next()));
+            Iterator<Expr> each = projection.output().iterator();
+            nestedOutput.getFieldNames().forEach(name -> fields.put(name, (Field) each.next()));
         }
         return fields;
     }

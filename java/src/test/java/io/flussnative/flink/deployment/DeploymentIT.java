@@ -23,11 +23,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged jar in each place where users put it. */
-@Timeout(600)
 class DeploymentIT extends DistributionTest {
     @TempDir Path dir;
 

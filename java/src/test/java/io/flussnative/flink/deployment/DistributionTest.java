@@ -74,7 +74,7 @@ abstract class DistributionTest extends IntegrationTest {
                 .collect(joining("\n"));
     }
 
-    private static List<String> printed(String output, String name) {
+    static List<String> printed(String output, String name) {
         return output.lines()
                 .filter(line -> line.startsWith(name + ":") || line.startsWith(name + ">"))
                 .map(line -> line.substring(line.indexOf("> ") + 2))

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.row.RowForm;
+import io.flussnative.flink.scan.ScanPlan;
 import io.flussnative.flink.testing.EveryFlink;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
@@ -80,7 +81,8 @@ class BinaryRowIT extends IntegrationTest {
 
     /** The whole row, or in a type that is mostly rows each of those. */
     private static List<byte[]> binaryParts(RowData row, RowType type) {
-        if (RowForm.fastest(FlinkConversions.toFlussRowType(type), false) == RowForm.BINARY) {
+        if (RowForm.fastest(ScanPlan.of(FlinkConversions.toFlussRowType(type)), false)
+                == RowForm.BINARY) {
             return List.of(bytes(row));
         }
         return IntStream.range(0, type.getFieldCount())

@@ -44,6 +44,7 @@ final class Capture {
     private final AtomicInteger openRecorders = new AtomicInteger();
     volatile boolean throttled;
     volatile boolean held;
+    private volatile int sizeAtCheckpoint;
 
     private final Map<Integer, List<Arrival>> bySubtask = new TreeMap<>();
     private RowType type;
@@ -70,6 +71,11 @@ final class Capture {
         RowType type = ((InternalTypeInfo<RowData>) stream.getType()).toRowType();
         BY_ID.get(id).type = type;
         return stream.process(new Recorder(id, type), Types.INT).sinkTo(new DiscardingSink<>());
+    }
+
+    /** For a job of one subtask. */
+    synchronized void forgetRowsAfterCheckpoint() {
+        of(0).subList(sizeAtCheckpoint, of(0).size()).clear();
     }
 
     boolean isClosed() {
@@ -146,6 +152,7 @@ final class Capture {
         @Override
         public void snapshotState(FunctionSnapshotContext context) throws Exception {
             counts.update(List.of(owner + arrivals.size()));
+            capture.sizeAtCheckpoint = arrivals.size();
         }
 
         @Override

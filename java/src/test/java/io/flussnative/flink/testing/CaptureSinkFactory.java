@@ -3,6 +3,7 @@ package io.flussnative.flink.testing;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.TableDescriptor;
@@ -19,8 +20,14 @@ public final class CaptureSinkFactory implements DynamicTableSinkFactory {
     private static final ConfigOption<String> ID =
             ConfigOptions.key("id").stringType().noDefaultValue();
 
-    static TableDescriptor descriptor(Capture capture) {
-        return TableDescriptor.forConnector(IDENTIFIER).option(ID, capture.id).build();
+    private static final ConfigOption<Boolean> UPSERTS =
+            ConfigOptions.key("upserts").booleanType().defaultValue(false);
+
+    static TableDescriptor descriptor(Capture capture, boolean upserts) {
+        return TableDescriptor.forConnector(IDENTIFIER)
+                .option(ID, capture.id)
+                .option(UPSERTS, upserts)
+                .build();
     }
 
     @Override
@@ -35,24 +42,27 @@ public final class CaptureSinkFactory implements DynamicTableSinkFactory {
 
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
-        return Set.of();
+        return Set.of(UPSERTS);
     }
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
-        return new Sink(context.getCatalogTable().getOptions().get(ID.key()));
+        Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
+        return new Sink(options.get(ID), options.get(UPSERTS));
     }
 
     private static final class Sink implements DynamicTableSink, DataStreamSinkProvider {
         private final String id;
+        private final boolean upserts;
 
-        Sink(String id) {
+        Sink(String id, boolean upserts) {
+            this.upserts = upserts;
             this.id = id;
         }
 
         @Override
         public ChangelogMode getChangelogMode(ChangelogMode requested) {
-            return requested;
+            return upserts ? ChangelogMode.upsert() : requested;
         }
 
         @Override

@@ -1,12 +1,13 @@
 package io.flussnative.flink.testing;
 
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 
 /** A test against the shared Fluss and Flink clusters. It must leave nothing native behind. */
-@Timeout(300)
+@Timeout(1200)
 public abstract class IntegrationTest {
     /** The columns of {@link Rows#numbered}. */
     protected static final String ID_AND_VALUE = "id BIGINT, v STRING";
@@ -21,7 +22,11 @@ public abstract class IntegrationTest {
     }
 
     protected Query sql(String format, Object... arguments) {
-        return Query.sql(fluss(), String.format(format, arguments));
+        return statementSet(List.of(String.format(format, arguments)));
+    }
+
+    protected Query statementSet(List<String> queries) {
+        return Query.sql(fluss(), queries);
     }
 
     protected Query selectAll(Object table) {

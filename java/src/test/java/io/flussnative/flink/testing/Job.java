@@ -18,6 +18,7 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Meter;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
@@ -33,10 +34,18 @@ public final class Job {
     private static final String SCANNER = "fluss.client_scanner.client_id.database.table.";
     public static final String BYTES_PER_REQUEST = SCANNER + "bytesPerRequest";
 
+    /** The ids by which a savepoint finds the job's operators. */
+    public final List<String> operatorIds;
+
     private final Side side;
     private final JobID id;
+    private final List<Capture> captures;
+
+    /** That of the first statement, which is often the only one. */
     private final Capture capture;
-    private final Map<Metric, String> metricNames;
+
+    private final long sources;
+    private final Map<String, Set<Metric>> metrics;
     private final CompletableFuture<JobResult> result;
 
     private final int plannedRestarts;
@@ -45,20 +54,50 @@ public final class Job {
     private boolean isEnded;
     private Runnable lastExpectation = () -> {};
 
-    Job(Side side, JobGraph graph, Capture capture, int plannedRestarts) {
+    Job(Side side, JobGraph graph, List<Capture> captures, int plannedRestarts) {
         this.plannedRestarts = plannedRestarts;
         this.side = side;
+        operatorIds = operatorIdsOf(graph);
         this.id = graph.getJobID();
-        this.capture = capture;
-        metricNames = MetricStore.watch(id);
+        this.captures = captures;
+        capture = captures.get(0);
+        sources =
+                graph.getVerticesSortedTopologicallyFromSources().stream()
+                        .filter(JobVertex::isInputVertex)
+                        .count();
+        metrics = MetricStore.watch(id);
         Wait.get(Flink.CLUSTER.submitJob(graph));
         result = Flink.CLUSTER.requestJobResult(id);
         Cleanup.afterTest(this::end);
     }
 
+    static List<String> operatorIdsOf(JobGraph graph) {
+        return graph.getVerticesSortedTopologicallyFromSources().stream()
+                .flatMap(vertex -> vertex.getOperatorIDs().stream())
+                .map(ids -> ids.getGeneratedOperatorID().toString())
+                .collect(toList());
+    }
+
     /** In order of arrival, one subtask after another. */
     public List<Row> rows() {
         return capture.rows();
+    }
+
+    /** The rows of one statement of a set. */
+    public List<Row> rowsOf(int statement) {
+        return captures.get(statement).rows();
+    }
+
+    /** Waits until each source, of one subtask, has read so many rows. */
+    public Job awaitRead(long rows) {
+        await(
+                "each source to read " + rows + " rows",
+                () ->
+                        metrics(MetricStore.SOURCE_ROWS, Counter.class).stream()
+                                        .filter(it -> it.getCount() >= rows)
+                                        .count()
+                                == sources);
+        return this;
     }
 
     /** The very objects that arrived. Only valid with object reuse off. */
@@ -109,13 +148,23 @@ public final class Job {
     public Job expect(List<Row> expected) {
         List<Row> wanted = List.copyOf(expected);
         awaitRows(wanted.size());
+        if (mayBeGarbled()) {
+            return holdTo(() -> assertThat(rows()).as(side + " rows").hasSameSizeAs(wanted));
+        }
         return holdTo(() -> assertSameRows(side + " rows", rows(), wanted));
     }
 
     public Job expectInOrder(List<Row> expected) {
         List<Row> wanted = List.copyOf(expected);
         expect(wanted);
-        return holdTo(() -> Rows.assertSameOrder(side + " rows", rows(), wanted));
+        return mayBeGarbled()
+                ? this
+                : holdTo(() -> Rows.assertSameOrder(side + " rows", rows(), wanted));
+    }
+
+    /** In a log of rows, stock 1.0.0 leaves text in a network buffer that it has released. */
+    private boolean mayBeGarbled() {
+        return side == Side.STOCK && !Jars.hasConnector091() && TableSpec.testHasLogOfRows;
     }
 
     private Job holdTo(Runnable expectation) {
@@ -142,7 +191,7 @@ public final class Job {
 
     /** The rows that the source has given, before Flink's own filter. */
     public long sourceRows() {
-        return metrics("numRecordsIn", Counter.class).stream()
+        return metrics(MetricStore.SOURCE_ROWS, Counter.class).stream()
                 .mapToLong(Counter::getCount)
                 .max()
                 .orElse(0);
@@ -154,14 +203,11 @@ public final class Job {
     }
 
     public <T> List<T> metrics(String name, Class<T> kind) {
-        return metricNames.entrySet().stream()
-                .filter(entry -> entry.getValue().equals(name))
-                .map(entry -> kind.cast(entry.getKey()))
-                .collect(toList());
+        return metrics.getOrDefault(name, Set.of()).stream().map(kind::cast).collect(toList());
     }
 
     public Set<String> metricNames() {
-        return Set.copyOf(metricNames.values());
+        return Set.copyOf(metrics.keySet());
     }
 
     public Job awaitEnd() {
@@ -194,8 +240,11 @@ public final class Job {
     }
 
     public void fullSpeed() {
-        capture.held = false;
-        capture.throttled = false;
+        captures.forEach(
+                it -> {
+                    it.held = false;
+                    it.throttled = false;
+                });
     }
 
     /** Fails a task at the first row that it takes from now on, and waits for its restart. */
@@ -231,6 +280,17 @@ public final class Job {
                                 id, target, false, SavepointFormatType.CANONICAL));
     }
 
+    /** The same for a checkpoint, which the query must keep. */
+    public Savepoint stopWithCheckpoint() {
+        checkpoint();
+        Savepoint kept = new Savepoint(unused -> Flink.CLUSTER.triggerCheckpoint(id));
+        isEnded = true;
+        cancel();
+        Wait.until("the sinks to close", () -> captures.stream().allMatch(Capture::isClosed));
+        captures.forEach(Capture::forgetRowsAfterCheckpoint);
+        return kept;
+    }
+
     /**
      * Ends the job, so that its rows are final, and checks that they are those last expected and
      * that nothing failed unless the test asked for it.
@@ -249,7 +309,9 @@ public final class Job {
             cancel();
         }
         // Stock's source takes seconds to close, but no row can come once the sink has.
-        Wait.until("the sink to close", () -> result.isDone() || capture.isClosed());
+        Wait.until(
+                "the sink to close",
+                () -> result.isDone() || captures.stream().allMatch(Capture::isClosed));
         if (!isMeantToFail && result.isDone() && result.join().getApplicationStatus() == FAILED) {
             throw new AssertionError("The " + side + " job failed", failure());
         }

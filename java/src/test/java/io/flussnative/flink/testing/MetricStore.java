@@ -2,7 +2,9 @@ package io.flussnative.flink.testing;
 
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.metrics.CharacterFilter;
 import org.apache.flink.metrics.LogicalScopeProvider;
@@ -14,11 +16,15 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
 /** A reporter that keeps each operator metric until its test ends, through restarts too. */
 public final class MetricStore implements MetricReporterFactory, MetricReporter {
-    private static final String OPERATOR_SCOPE = "taskmanager.job.task.operator.";
-    private static final Map<String, Map<Metric, String>> NAMES_BY_JOB = new ConcurrentHashMap<>();
+    /** A source's numRecordsIn also has this name, to tell it from those of other operators. */
+    static final String SOURCE_ROWS = "source.numRecordsIn";
 
-    /** A live view of the job's metrics, each with its name below the operator. */
-    static Map<Metric, String> watch(JobID job) {
+    private static final String OPERATOR_SCOPE = "taskmanager.job.task.operator.";
+    private static final Map<String, Map<String, Set<Metric>>> NAMES_BY_JOB =
+            new ConcurrentHashMap<>();
+
+    /** A live view of the job's metrics, by their names below the operator. */
+    static Map<String, Set<Metric>> watch(JobID job) {
         Cleanup.afterTest(() -> NAMES_BY_JOB.remove(job.toString()));
         return NAMES_BY_JOB.computeIfAbsent(job.toString(), unused -> new ConcurrentHashMap<>());
     }
@@ -34,10 +40,16 @@ public final class MetricStore implements MetricReporterFactory, MetricReporter 
                 LogicalScopeProvider.castFrom(group)
                                 .getLogicalScope(CharacterFilter.NO_OP_FILTER, '.')
                         + ".";
-        Map<Metric, String> names =
+        Map<String, Set<Metric>> names =
                 NAMES_BY_JOB.get(group.getAllVariables().getOrDefault("<job_id>", ""));
         if (names != null && scope.startsWith(OPERATOR_SCOPE)) {
-            names.put(metric, scope.substring(OPERATOR_SCOPE.length()) + name);
+            Function<String, Set<Metric>> named =
+                    key -> names.computeIfAbsent(key, unused -> ConcurrentHashMap.newKeySet());
+            named.apply(scope.substring(OPERATOR_SCOPE.length()) + name).add(metric);
+            if (name.equals("numRecordsIn")
+                    && group.getAllVariables().get("<operator_name>").startsWith("Source")) {
+                named.apply(SOURCE_ROWS).add(metric);
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package io.flussnative.flink.testing;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.flussnative.cluster.Directories;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.flink.NativeFlussSource;
 import java.net.URL;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
@@ -21,6 +23,8 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.fluss.flink.catalog.FlinkCatalog;
@@ -29,15 +33,18 @@ import org.apache.fluss.flink.source.FlussSourceBuilder;
 /** A SQL query or a DataStream program, which can be started on either side, many times. */
 public final class Query {
     private interface Program {
-        void build(StreamExecutionEnvironment env, Side side, Capture capture);
+        void build(StreamExecutionEnvironment env, Side side, List<Capture> captures);
     }
 
     private final Configuration settings = new Configuration();
     private final Map<String, String> catalogOptions = new HashMap<>();
     private final List<String> preparations = new ArrayList<>();
     private Program program;
+    private List<String> statements = List.of();
+    private Consumer<TableEnvironment> setUp = tables -> {};
     private Savepoint savepoint;
     private boolean throttled;
+    private boolean upserts;
     private int restarts;
     private List<URL> ownClassPath = List.of();
 
@@ -51,18 +58,28 @@ public final class Query {
         set("execution.checkpointing.min-pause", "0s");
     }
 
-    static Query sql(Fluss fluss, String sql) {
+    /** Several statements run as one statement set. */
+    static Query sql(Fluss fluss, List<String> statements) {
         Query query = new Query();
+        query.statements = statements;
         query.catalogOption("bootstrap.servers", fluss.cluster().bootstrapServers());
         fluss.catalogOptions.forEach(query::catalogOption);
         query.program =
-                (env, side, capture) -> {
-                    StreamTableEnvironment tables = query.tableEnvironment(env, side);
-                    tables.createStatementSet()
-                            .addInsert(CaptureSinkFactory.descriptor(capture), tables.sqlQuery(sql))
-                            .attachAsDataStream();
-                };
+                (env, side, captures) ->
+                        query.statementSet(env, side, captures).attachAsDataStream();
         return query;
+    }
+
+    private StreamStatementSet statementSet(
+            StreamExecutionEnvironment env, Side side, List<Capture> captures) {
+        StreamTableEnvironment tables = tableEnvironment(env, side);
+        StreamStatementSet set = tables.createStatementSet();
+        for (int i = 0; i < statements.size(); i++) {
+            set.addInsert(
+                    CaptureSinkFactory.descriptor(captures.get(i), upserts),
+                    tables.sqlQuery(statements.get(i)));
+        }
+        return set;
     }
 
     /** The program's stream must have Flink's internal row type. */
@@ -70,7 +87,8 @@ public final class Query {
             BiFunction<StreamExecutionEnvironment, Side, DataStream<RowData>> program) {
         Query query = new Query();
         query.program =
-                (env, side, capture) -> Capture.attach(capture.id, program.apply(env, side));
+                (env, side, captures) ->
+                        Capture.attach(captures.get(0).id, program.apply(env, side));
         return query;
     }
 
@@ -101,6 +119,32 @@ public final class Query {
     /** Runs a SQL statement before the query is planned. */
     public Query after(String statement) {
         preparations.add(statement);
+        return this;
+    }
+
+    /** Prepares each table environment in which the query is planned. */
+    public Query settingUp(Consumer<TableEnvironment> setUp) {
+        this.setUp = setUp;
+        return this;
+    }
+
+    /**
+     * Lets {@link Job#stopWithCheckpoint} work. Barriers overtake rows, which are then part of a
+     * checkpoint.
+     */
+    public Query keepingUnalignedCheckpoints() {
+        Path directory = Directories.createTemporary("checkpoints-");
+        Cleanup.afterTest(() -> Directories.delete(directory));
+        return set("execution.checkpointing.dir", directory.toUri().toString())
+                .set(
+                        "execution.checkpointing.externalized-checkpoint-retention",
+                        "RETAIN_ON_CANCELLATION")
+                .set("execution.checkpointing.unaligned.enabled", "true");
+    }
+
+    /** The sink needs no first half of an update. */
+    public Query intoUpsertSink() {
+        upserts = true;
         return this;
     }
 
@@ -148,40 +192,53 @@ public final class Query {
     }
 
     public Job start(Side side) {
-        Capture capture = new Capture();
-        capture.throttled = throttled;
+        List<Capture> captures = newCaptures();
+        captures.forEach(it -> it.throttled = throttled);
         int restarts = side == Side.NATIVE ? this.restarts : 0;
         set("restart-strategy.fixed-delay.attempts", String.valueOf(restarts));
-        JobGraph graph = graph(side, capture);
+        JobGraph graph = graph(side, captures);
         graph.setClasspaths(ownClassPath);
         if (savepoint != null) {
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(savepoint.location, false));
         }
-        return new Job(side, graph, capture, restarts);
+        return new Job(side, graph, captures, restarts);
     }
 
     /** The ids by which a savepoint finds the job's operators. */
     public List<String> operatorIds(Side side) {
-        return graph(side, new Capture()).getVerticesSortedTopologicallyFromSources().stream()
-                .flatMap(vertex -> vertex.getOperatorIDs().stream())
-                .map(ids -> ids.getGeneratedOperatorID().toString())
-                .collect(toList());
+        return Job.operatorIdsOf(graph(side, newCaptures()));
     }
 
     /** Flink's description of the job's sources, with what has been pushed into them. */
     public String sources(Side side) {
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-        program.build(env, side, new Capture());
+        program.build(env, side, newCaptures());
         StreamGraph graph = env.getStreamGraph();
         return graph.getSourceIDs().stream()
                 .map(id -> graph.getStreamNode(id).getOperatorDescription())
                 .collect(joining("\n"));
     }
 
-    private JobGraph graph(Side side, Capture capture) {
+    public String explain(Side side) {
+        return statementSet(new StreamExecutionEnvironment(settings), side, newCaptures())
+                .explain();
+    }
+
+    /** A table environment with the query's settings and catalog. */
+    public TableEnvironment tables(Side side) {
+        return tableEnvironment(new StreamExecutionEnvironment(settings), side);
+    }
+
+    private List<Capture> newCaptures() {
+        return Stream.generate(Capture::new)
+                .limit(Math.max(1, statements.size()))
+                .collect(toList());
+    }
+
+    private JobGraph graph(Side side, List<Capture> captures) {
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-        program.build(env, side, capture);
+        program.build(env, side, captures);
         return env.getStreamGraph().getJobGraph();
     }
 
@@ -200,6 +257,7 @@ public final class Query {
         tables.getCatalog("c")
                 .ifPresent(
                         catalog -> Cleanup.afterTest(() -> Cleanup.inBackground(catalog::close)));
+        setUp.accept(tables);
         preparations.forEach(tables::executeSql);
         return tables;
     }

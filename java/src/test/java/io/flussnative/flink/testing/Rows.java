@@ -77,7 +77,7 @@ public final class Rows {
         }
     }
 
-    static void assertSameOrder(String what, List<Row> actual, List<Row> expected) {
+    public static void assertSameOrder(String what, List<Row> actual, List<Row> expected) {
         assertThat(actual.size()).as(what).isEqualTo(expected.size());
         for (int i = 0; i < actual.size(); i++) {
             if (!comparable(actual.get(i)).equals(comparable(expected.get(i)))) {

@@ -13,6 +13,9 @@ import org.apache.fluss.metadata.TablePath;
 public final class TableSpec {
     private static final AtomicInteger TABLES = new AtomicInteger();
 
+    /** Whether the running test has made a table whose log is INDEXED or COMPACTED. */
+    static boolean testHasLogOfRows;
+
     private final Fluss fluss;
     private final RowType type;
     private final TableDescriptor.Builder descriptor = TableDescriptor.builder();
@@ -80,6 +83,10 @@ public final class TableSpec {
 
     /** The table is dropped when the test ends. */
     public TestTable create() {
+        if (!isArrow) {
+            testHasLogOfRows = true;
+            Cleanup.afterTest(() -> testHasLogOfRows = false);
+        }
         Schema.Builder schema = Schema.newBuilder();
         for (RowType.RowField field : type.getFields()) {
             var flussType = Rows.flussType(field.getType());

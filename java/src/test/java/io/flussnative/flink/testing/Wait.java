@@ -8,9 +8,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-/** Tests wait on conditions. The deadline is only there to turn a hang into a failure. */
+/**
+ * Tests wait on conditions. The deadline is only there to turn a hang into a failure, so it leaves
+ * room for a shared machine on which several groups of tests run at once.
+ */
 public final class Wait {
-    private static final Duration DEADLINE = Duration.ofSeconds(60);
+    private static final Duration DEADLINE =
+            Duration.ofSeconds(Long.getLong("fluss.test.patience", 180));
     private static final Duration PAUSE = Duration.ofMillis(20);
 
     private Wait() {}

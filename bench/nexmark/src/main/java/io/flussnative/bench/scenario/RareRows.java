@@ -1,19 +1,13 @@
 package io.flussnative.bench.scenario;
 
-import io.flussnative.bench.Bench;
 import io.flussnative.bench.data.Dataset;
-import io.flussnative.bench.worker.Job;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 
-/** Every column of about one row in a hundred, with the filter pushed down. */
+/** Every column of about one row in a hundred. */
 final class RareRows extends FlatScan {
     /** A prime, so that each bucket has its share of the rows. */
     private static final int ONE_IN = 101;
-
-    RareRows() {
-        settings.put("scan.native.filter-push-down", "true");
-    }
 
     @Override
     Dataset dataset(long size, int seed) {
@@ -28,13 +22,6 @@ final class RareRows extends FlatScan {
     @Override
     Stream<RowData> model(Stream<RowData> rows) {
         return rows.filter(row -> row.getLong(0) % ONE_IN == 0);
-    }
-
-    @Override
-    Job flussJob(Bench bench, Dataset dataset) {
-        Job job = super.flussJob(bench, dataset);
-        job.sourceMayDropRows = true;
-        return job;
     }
 
     @Override

@@ -25,11 +25,7 @@ public final class Scenarios {
         nexmark.forEach(
                 (name, query) -> {
                     all.put(name, query.get());
-                    all.put(
-                            name + "-reuse",
-                            query.get()
-                                    .with("pipeline.object-reuse", "true")
-                                    .with("scan.native.nested-projection", "true"));
+                    all.put(name + "-reuse", query.get().with("pipeline.object-reuse", "true"));
                 });
         modelled.forEach(
                 (name, query) ->

@@ -31,9 +31,6 @@ public final class Job {
     /** Whether the job is stopped after the source's last row, so that its windows close. */
     public boolean drains;
 
-    /** Whether the source may give fewer rows than it reads. */
-    public boolean sourceMayDropRows;
-
     /** The run ends once the source has given, and the sink has taken, so many rows. */
     public long sourceRows;
 

@@ -40,8 +40,7 @@ final class Run {
 
     /** A query whose results come late is timed from its source's first row. */
     boolean hasStarted() {
-        if ((job.drains || job.select != null || job.sourceMayDropRows)
-                && SourceCounters.sourceRows() > 0) {
+        if ((job.drains || job.select != null) && SourceCounters.sourceRows() > 0) {
             firstRow.compareAndSet(null, new Clocks());
         }
         return firstRow.get() != null;
@@ -49,7 +48,7 @@ final class Run {
 
     boolean isComplete() {
         return (job.drains || tally().rows >= job.resultRows)
-                && (job.sourceMayDropRows || SourceCounters.sourceRows() >= job.sourceRows);
+                && SourceCounters.sourceRows() >= job.sourceRows;
     }
 
     boolean isDrained() {

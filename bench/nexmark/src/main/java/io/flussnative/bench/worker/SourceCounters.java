@@ -20,8 +20,9 @@ public final class SourceCounters implements MetricReporter, MetricReporterFacto
         COUNTERS.clear();
     }
 
+    /** The rows read. A folded scan gives fewer, and the free source counts only what it gives. */
     static long sourceRows() {
-        return sum("numRecordsOut");
+        return Math.max(sum("numRecordsIn"), sum("numRecordsOut"));
     }
 
     static long sum(String name) {

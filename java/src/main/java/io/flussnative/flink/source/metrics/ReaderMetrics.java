@@ -66,9 +66,9 @@ public final class ReaderMetrics implements StockMetrics {
         }
     }
 
-    public void countNativeRow() {
-        recordsIn.inc();
-        ours.nativeRows.inc();
+    public void countNativeRows(long count) {
+        recordsIn.inc(count);
+        ours.nativeRows.inc(count);
     }
 
     public void countFallbackRow() {

@@ -17,7 +17,7 @@ final class ChildProcess {
         boolean isReady() throws IOException;
     }
 
-    private static final Duration DEADLINE = Duration.ofMinutes(3);
+    private static final Duration DEADLINE = Duration.ofMinutes(5);
     private static final int PROBE_MILLIS = 50;
     private static final int QUOTED_LINES = 60;
 

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A process that runs to its end. */
 public final class Command {
-    private static final Duration DEADLINE = Duration.ofMinutes(10);
+    private static final Duration DEADLINE = Duration.ofMinutes(15);
 
     public final int exitCode;
     public final byte[] output;

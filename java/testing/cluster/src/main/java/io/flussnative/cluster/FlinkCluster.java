@@ -53,6 +53,11 @@ public final class FlinkCluster implements AutoCloseable {
         return jobManager.output();
     }
 
+    /** The job's operators with their descriptions, as the web UI shows them. */
+    public String planOf(String job) throws IOException {
+        return request("GET", "/jobs/" + job + "/plan");
+    }
+
     public Footprint footprint(int taskManager) {
         return new Footprint(distribution.javaHome, taskManagers.get(taskManager).pid());
     }

@@ -70,6 +70,16 @@ public final class FlinkDistribution implements AutoCloseable {
                         .collect(Collectors.joining());
     }
 
+    /**
+     * Puts that planner in the place of the planner's loader, for clients that start from now on.
+     */
+    public void usePlainPlanner(Path jar) {
+        Directories.list(dir.resolve("lib")).stream()
+                .filter(it -> it.getFileName().toString().contains("planner-loader"))
+                .forEach(Directories::delete);
+        Directories.link(dir.resolve("lib").resolve(jar.getFileName()), jar);
+    }
+
     /** Runs bin/flink, and returns what it printed. */
     public String flink(String... arguments) {
         return client("flink", arguments);

@@ -1,0 +1,95 @@
+package io.flussnative.flink.planner;
+
+import static java.util.stream.Collectors.toList;
+
+import io.flussnative.flink.scan.Fallback;
+import io.flussnative.flink.table.FoldTarget;
+import io.flussnative.flink.table.NativeTableSource;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.flink.table.planner.plan.schema.TableSourceTable;
+
+/** A job's physical plan after Flink's last pass, when all users of each scan are known. */
+final class FinalPlan {
+    private final Map<RelNode, RelNode> adopted = new IdentityHashMap<>();
+    private final List<Head> scans = new ArrayList<>();
+
+    static Stream<FoldTarget> ourScansBelow(RelNode node) {
+        return Stream.concat(
+                targetOf(node).stream(),
+                node.getInputs().stream().flatMap(FinalPlan::ourScansBelow));
+    }
+
+    private static Optional<FoldTarget> targetOf(RelNode node) {
+        return Optional.ofNullable(
+                        node instanceof TableScan
+                                ? node.getTable().unwrap(TableSourceTable.class)
+                                : null)
+                .flatMap(table -> NativeTableSource.asFoldTarget(table.tableSource()));
+    }
+
+    /** Returns the node that takes the place of {@code top}, which feeds a sink. */
+    RelNode add(RelNode top) {
+        RelNode node = adopt(top);
+        Head.of(node).ifPresent(it -> it.isUsedWhole = true);
+        return node;
+    }
+
+    /** Swaps our scans, and the nodes after them that a fold can change, for subclasses. */
+    private RelNode adopt(RelNode node) {
+        if (adopted.containsKey(node)) {
+            return adopted.get(node);
+        }
+        List<RelNode> inputs = node.getInputs().stream().map(this::adopt).collect(toList());
+        Optional<Head> before = inputs.size() == 1 ? Head.of(inputs.get(0)) : Optional.empty();
+        Optional<HeadNode> ours =
+                before.isPresent()
+                        ? HeadNodes.after(inputs.get(0), node)
+                        : targetOf(node).flatMap(unused -> HeadNodes.scan(node));
+        if (ours.isPresent()) {
+            before.map(it -> it.users).orElse(scans).add(ours.get().head());
+        } else {
+            for (int i = 0; i < inputs.size(); i++) {
+                Head.of(inputs.get(i)).ifPresent(it -> it.isUsedWhole = true);
+                if (inputs.get(i) != node.getInput(i)) {
+                    node.replaceInput(i, inputs.get(i));
+                }
+            }
+        }
+        adopted.put(node, ours.isPresent() ? ours.get() : node);
+        return adopted.get(node);
+    }
+
+    void fold() {
+        scans.forEach(scan -> fold(scan, targetOf(scan.node).orElseThrow()));
+    }
+
+    private static void fold(Head scan, FoldTarget target) {
+        try {
+            target.checkNative(scan.rowType());
+            scan.terms.put("reader", "native");
+        } catch (Fallback fallback) {
+            scan.terms.put("reader", "stock: " + fallback.reason());
+            return;
+        }
+        Throwable cause = null;
+        try {
+            target.checkFoldable();
+            new Fold(scan, target).apply();
+        } catch (Fallback fallback) {
+            scan.terms.put("notFolded", fallback.reason());
+        } catch (RuntimeException | LinkageError | AssertionError e) {
+            // The message is left out, because it may quote the query's literals or the table's
+            // options.
+            scan.terms.put("notFolded", "the planner has thrown " + e.getClass().getName());
+            cause = e;
+        }
+        target.log(scan.terms, cause);
+    }
+}

@@ -1,0 +1,61 @@
+package io.flussnative.flink.planner;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
+import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * One of our scans, or a node that only such nodes part from the scan, and what a fold makes of it.
+ */
+final class Head {
+    /** The node as Flink has planned it. */
+    final RelNode node;
+
+    final List<Head> users = new ArrayList<>();
+
+    /** Whether a node that cannot be folded takes its rows, which must then stay as they are. */
+    boolean isUsedWhole;
+
+    /** What the node's description says beside Flink's own terms. */
+    final Map<String, String> terms = new LinkedHashMap<>();
+
+    /** Makes the node's code from its description, if it is folded. */
+    @Nullable Function<String, ExecNode<?>> folded;
+
+    Head(RelNode node) {
+        this.node = node;
+    }
+
+    static Optional<Head> of(RelNode node) {
+        return node instanceof HeadNode ? Optional.of(((HeadNode) node).head()) : Optional.empty();
+    }
+
+    RowType rowType() {
+        return FlinkTypeFactory.toLogicalRowType(node.getRowType());
+    }
+
+    RelWriter explain(RelWriter writer) {
+        terms.forEach(writer::item);
+        return writer;
+    }
+
+    /** A compiled plan is stock's, so that any connector can load it. */
+    ExecNode<?> translate(FlinkPhysicalRel ours, boolean isCompiled) {
+        if (isCompiled) {
+            return ((FlinkPhysicalRel) node).translateToExecNode(true);
+        }
+        return folded == null
+                ? ours.translateToExecNode()
+                : folded.apply(ours.getRelDetailedDescription());
+    }
+}

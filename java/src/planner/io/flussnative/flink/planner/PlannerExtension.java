@@ -1,0 +1,30 @@
+package io.flussnative.flink.planner;
+
+import java.util.function.Consumer;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.api.TableConfig;
+
+/**
+ * The entry to this package, which runs inside Flink's planner and folds the operators that follow
+ * a scan into the scan.
+ *
+ * <p>Flink optimizes as it always does. Only when its plan is final are the nodes after our scans
+ * given other code, so that the job has the same operators, state and ids as without a fold.
+ */
+@Internal
+public final class PlannerExtension implements Consumer<TableConfig> {
+    @Override
+    public void accept(TableConfig settings) {
+        if (FlinkVersion.current() != FlinkVersionPlanner.VERSION) {
+            throw new IllegalStateException(
+                    "this jar is for Flink "
+                            + FlinkVersionPlanner.VERSION
+                            + ", not "
+                            + FlinkVersion.current());
+        }
+        if (!(settings.getPlannerConfig() instanceof ExtendedConfig)) {
+            settings.setPlannerConfig(new ExtendedConfig(settings.getPlannerConfig()));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.flussnative.flink.fold;
+
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static io.flussnative.flink.testing.Side.STOCK;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.RandomData;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.TableSpec;
+import io.flussnative.flink.testing.TestTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** For a long run: -Dfluss.test.folds=100 -Dfluss.test.seed=1000 */
+@EveryJar
+class FoldDifferentialIT extends FoldTest {
+    private static final int ROWS = 400;
+    private static final int STATEMENTS = 6;
+
+    static LongStream seeds() {
+        long first = Long.getLong("fluss.test.seed", 0);
+        return LongStream.range(first, first + Long.getLong("fluss.test.folds", 3));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void drawnStatementSetsGiveStocksRowsAndIds(long seed) {
+        Random random = new Random(seed);
+        RandomQueries draw = new RandomQueries(seed);
+        TableSpec spec = table(draw.columns);
+        boolean hasWatermark = seed % 3 > 0;
+        if (seed % 3 == 1) {
+            withWatermark(spec, "t", "'2' SECOND");
+        } else if (hasWatermark) {
+            withWatermark(
+                    spec.computedTime(
+                            "ts",
+                            "CASE WHEN MOD(`id`, 3) = 0 THEN `t` ELSE `t` + INTERVAL '1' SECOND END"),
+                    "ts",
+                    "'2' SECOND");
+        }
+        TestTable table = spec.create();
+        List<Row> rows = new RandomData(seed).rows(table.type(), ROWS);
+        for (int i = 0; i < ROWS; i++) {
+            rows.get(i).setField(0, i);
+            rows.get(i).setField(1, NOON.plusSeconds(i + random.nextInt(20)));
+        }
+        table.writeInBatches(150, rows);
+        String first =
+                hasWatermark ? "id, CURRENT_WATERMARK(" + (seed % 3 == 1 ? "t" : "ts") + ")" : "id";
+        List<String> queries =
+                Stream.generate(
+                                () ->
+                                        draw.query(
+                                                table.toString(),
+                                                random.nextInt(3) == 0 ? first : "id"))
+                        .limit(random.nextInt(4) == 0 ? 1 : STATEMENTS)
+                        .collect(toList());
+        boolean reuse = random.nextBoolean();
+        Supplier<Query> query = () -> eagerly(statementSet(queries)).objectReuse(reuse);
+
+        Job stock = query.get().start(STOCK).awaitRead(ROWS).end();
+        Map<String, Query> ours =
+                Map.of(
+                        "folded",
+                        query.get(),
+                        "not folded",
+                        query.get().set(OPTION, "false"),
+                        "fallen back",
+                        fallingBack(query.get()));
+        ours.forEach(
+                (how, each) -> {
+                    Job job = each.start(NATIVE).awaitRead(ROWS).end();
+                    for (int i = 0; i < queries.size(); i++) {
+                        Rows.assertSameOrder(
+                                how + ": " + queries.get(i), job.rowsOf(i), stock.rowsOf(i));
+                    }
+                    assertThat(job.count(how.equals("fallen back") ? "nativeRows" : "fallbackRows"))
+                            .as(how)
+                            .isZero();
+                    assertThat(job.operatorIds).as(how).isEqualTo(stock.operatorIds);
+                });
+        assertThat(Logs.containing("Planned the scan"))
+                .anyMatch(it -> it.contains("folded=fields"))
+                .noneMatch(it -> it.contains("has thrown"));
+    }
+}
