@@ -93,6 +93,7 @@ fn operand(expr: &Expr, columns: &[NamedType], row: &[Value]) -> Option<Literal>
             literal(of, value)
         }
         Expr::Literal(it) => Some(it.clone()),
+        Expr::Compute { .. } => unreachable!(),
         Expr::Call { arguments, .. } => {
             match [0, 1].map(|at| operand(&arguments[at], columns, row)) {
                 [Some(Literal::Integer(it)), Some(Literal::Integer(by))] => {

@@ -66,6 +66,7 @@ pub fn log(input: &[u8]) -> Result<usize> {
         format: LOG_FORMATS[usize::from(*format) % LOG_FORMATS.len()],
         schema: arrow_schema(&wanted),
         check_crc: false,
+        probe: None,
     };
     let span = Span::of(bytes)?;
     let mut records = Records {

@@ -40,6 +40,7 @@ async fn reader_for(sources: &Sources, split: &LogSplit) -> Result<Arc<LogReader
     let reader = LogReader::open(
         table.projection.clone(),
         filter.as_ref(),
+        sources.scan.plan.early_filter(),
         &sources.resources,
     )
     .await?;
@@ -66,7 +67,7 @@ pub(super) fn changes<'a>(
 ) -> BatchStream<'a> {
     let open = async move {
         let projection = Arc::new(Projection::new(table.clone(), &keyed.columns)?);
-        let reader = LogReader::open(projection, None, &sources.resources).await?;
+        let reader = LogReader::open(projection, None, None, &sources.resources).await?;
         Ok(reader.read(range))
     };
     open.try_flatten_stream().boxed()

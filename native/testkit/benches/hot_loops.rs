@@ -86,7 +86,7 @@ fn loops(criterion: &mut Criterion) {
         let (layout, schema) = (Layout::of(&nested_columns, wanted), arrow_schema(wanted));
         let decode = || {
             let mut batch = BatchBuilder::new(&schema);
-            append_arrow_payload(&payload, ROWS, &layout, &mut batch, &mut Vec::new())?;
+            append_arrow_payload(&payload, ROWS, &layout, None, &mut batch, &mut Vec::new())?;
             batch.finish(ROWS)
         };
         group.bench_function(name, |it| it.iter(|| decode().unwrap()));

@@ -64,9 +64,17 @@ fn expressions() {
         StartsWith,
         EndsWith,
         Contains,
+        Like,
         Mod,
     ];
     expected.extend(binary.map(|it| it.of([a(), Literal::Integer(1).into()])));
+    let operations = {
+        use fluss_core::Operation::*;
+        [
+            Constant, Cast, Add, Subtract, Multiply, Divide, Case, Coalesce, Shift, FromEpoch, Row,
+        ]
+    };
+    expected.extend(operations.map(|it| it.of(ColumnType::BigInt, [a()])));
     assert_eq!(parsed::<Expr>(EXPRESSIONS), expected);
 }
 

@@ -3,8 +3,10 @@
 use std::sync::{Arc, Weak};
 
 use async_stream::try_stream;
-use fluss_core::{Batch, BatchStream, Error, ErrorKind, Expr, Result, ResultExt, arrow_schema};
-use fluss_formats::log::{Decoder, LogFormat, Records};
+use fluss_core::{
+    Batch, BatchStream, EarlyFilter, Error, ErrorKind, Expr, Result, ResultExt, arrow_schema,
+};
+use fluss_formats::log::{Decoder, LogFormat, Probe, Records};
 use parking_lot::Mutex;
 use tokio::sync::{MutexGuard, mpsc};
 use tokio_util::task::AbortOnDropHandle;
@@ -33,10 +35,12 @@ pub struct LogReader {
 }
 
 impl LogReader {
-    /// Servers may skip the batches in which no row meets `batch_filter`.
+    /// Servers may skip the batches in which no row meets `batch_filter`. Rows that fail the
+    /// `early_filter` may come without their other fields.
     pub async fn open(
         projection: Arc<Projection>,
         batch_filter: Option<&Expr>,
+        early_filter: Option<EarlyFilter>,
         resources: &LogResources,
     ) -> Result<Arc<Self>> {
         let format = LogFormat::of(&projection.table.descriptor)?;
@@ -51,6 +55,7 @@ impl LogReader {
                 format,
                 schema: arrow_schema(&projection.columns),
                 check_crc: resources.options.check_crc,
+                probe: early_filter.map(Probe::new),
             },
             projection,
             routes: Routes::default(),

@@ -1,5 +1,6 @@
 //! The plan of a scan: which columns it reads, which rows it keeps, and what it gives for each.
 
+mod early;
 mod inexact;
 mod positions;
 
@@ -8,6 +9,7 @@ use arrow::compute::filter_record_batch;
 use arrow::datatypes::SchemaRef;
 use serde::Deserialize;
 
+pub use self::early::{ColumnParts, EarlyFilter};
 use crate::batch::Batch;
 use crate::error::{ErrorKind, Result, ResultExt};
 use crate::expr::Expr;

@@ -5,7 +5,7 @@
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::ipc::{self, CompressionType};
 use bytes::Buf;
-use fluss_core::{ColumnType, Error, NamedType, Result, places_among};
+use fluss_core::{ColumnParts, ColumnType, Error, NamedType, Result, places_among};
 
 use crate::columns::{BatchBuilder, ColumnBuilder, Values};
 use crate::compression::{append_lz4_frame, append_zstd};
@@ -17,11 +17,13 @@ const STORED_AS_IS: i64 = -1;
 /// The most that the wanted buffers of one batch may decompress to.
 const MAX_DECOMPRESSED_BYTES: usize = 1 << 30;
 
-/// Appends the `rows` rows in `payload` to `out`. `scratch` is only a reusable allocation.
+/// Appends the `rows` rows in `payload` to `out`. With `only`, all other parts become null.
+/// `scratch` is just a reusable allocation.
 pub fn append(
     payload: &[u8],
     rows: usize,
     layout: &Layout,
+    only: Option<&ColumnParts>,
     out: &mut BatchBuilder,
     scratch: &mut Vec<u8>,
 ) -> Result<()> {
@@ -29,8 +31,15 @@ pub fn append(
     for (column_type, target) in &layout.stored {
         match target {
             Some(target) => {
-                let types = (column_type, &layout.wanted[*target].column_type);
-                let append = message.append(types, rows, &mut out.columns[*target], scratch);
+                let wanted = &layout.wanted[*target].column_type;
+                let decoded = only.map_or(Some(wanted), |parts| parts[*target].as_ref());
+                let append = message.append_part(
+                    (column_type, wanted),
+                    decoded,
+                    rows,
+                    &mut out.columns[*target],
+                    scratch,
+                );
                 append.map_err(|error| error.at(format_args!("selected column {target}")))?;
             }
             None => message.skip(column_type),
@@ -130,22 +139,46 @@ impl<'a> Message<'a> {
         self.next_buffer += 1;
     }
 
-    /// `types` are the stored type, and the part of it that is wanted.
     fn append(
         &mut self,
-        types: (&ColumnType, &ColumnType),
+        of: &ColumnType,
         rows: usize,
         column: &mut ColumnBuilder,
         scratch: &mut Vec<u8>,
     ) -> Result<()> {
+        self.append_part((of, of), Some(of), rows, column, scratch)
+    }
+
+    /// `types` are the stored type, and the part of it that `column` has. What is not `decoded` of
+    /// that becomes null.
+    fn append_part(
+        &mut self,
+        types: (&ColumnType, &ColumnType),
+        decoded: Option<&ColumnType>,
+        rows: usize,
+        column: &mut ColumnBuilder,
+        scratch: &mut Vec<u8>,
+    ) -> Result<()> {
+        let Some(decoded) = decoded else {
+            self.skip(types.0);
+            column.append_nulls(rows);
+            return Ok(());
+        };
         let has_nulls = self.take_node(rows)?.null_count() != 0;
         let validity = self.take_buffer()?;
-        match (types, &mut column.values) {
-            ((ColumnType::Row(fields), ColumnType::Row(wanted)), Values::Struct(columns)) => {
+        match (types, decoded, &mut column.values) {
+            (
+                (ColumnType::Row(fields), ColumnType::Row(wanted)),
+                ColumnType::Row(decoded),
+                Values::Struct(columns),
+            ) => {
+                let mut parts =
+                    places_among(wanted, decoded).map(|(_, at)| Some(&decoded[at?].column_type));
                 for (NamedType { column_type, .. }, target) in places_among(fields, wanted) {
                     match target {
-                        Some(at) => self.append(
+                        Some(at) => self.append_part(
                             (column_type, &wanted[at].column_type),
+                            parts.next().flatten(),
                             rows,
                             &mut columns[at],
                             scratch,
@@ -154,7 +187,7 @@ impl<'a> Message<'a> {
                     }
                 }
             }
-            ((stored, _), values) => self.append_values(stored, rows, values, scratch)?,
+            ((stored, _), _, values) => self.append_values(stored, rows, values, scratch)?,
         }
         if has_nulls {
             let bits = self.take_bits(validity, rows)?;
@@ -175,7 +208,7 @@ impl<'a> Message<'a> {
         match (column_type, values) {
             (ColumnType::Array(element), Values::List { offsets, items }) => {
                 let count = self.append_offsets(rows, offsets, scratch)?;
-                self.append((element, element), count, items, scratch)
+                self.append(element, count, items, scratch)
             }
             (ColumnType::Map(key, value), Values::List { offsets, items }) => {
                 let count = self.append_offsets(rows, offsets, scratch)?;
@@ -184,7 +217,7 @@ impl<'a> Message<'a> {
                 };
                 self.skip_map_entries();
                 for (half, column) in [key, value].into_iter().zip(pair) {
-                    self.append((half, half), count, column, scratch)?;
+                    self.append(half, count, column, scratch)?;
                 }
                 items.validity.append_n_non_nulls(count);
                 Ok(())

@@ -9,6 +9,7 @@ use bytes::{Buf, Bytes};
 use fluss_core::{Batch, Error, LogPositions, Result, TableDescriptor, change};
 
 use super::header::WireBatch;
+use super::probe::Probe;
 use super::{arrow_payload, row_payload};
 use crate::columns::{BATCH_BYTES, BatchBuilder};
 use crate::layout::{Layout, Layouts};
@@ -73,11 +74,12 @@ impl Records {
     }
 }
 
-#[derive(Clone)]
 pub struct Decoder {
     pub format: LogFormat,
     pub schema: SchemaRef,
     pub check_crc: bool,
+    /// With it, a row that the scan will drop may come with nulls in place of its fields.
+    pub probe: Option<Probe>,
 }
 
 impl Decoder {
@@ -106,7 +108,7 @@ impl Decoder {
             if let Some(layout) =
                 layout.filter(|_| wire.rows > 0 && wire.next_offset > wanted.start)
             {
-                rows.append(&wire, self.format, layout)?;
+                rows.append(&wire, self, layout)?;
             }
             records.offsets.start = wire.next_offset.clamp(wanted.start, wanted.end);
             records.bytes.advance(wire.size);
@@ -151,9 +153,9 @@ impl Rows {
         self.columns.size() + self.offsets.len() * (8 + 8 + 1)
     }
 
-    fn append(&mut self, wire: &WireBatch<'_>, format: LogFormat, layout: &Layout) -> Result<()> {
-        match format {
-            LogFormat::Arrow => self.append_arrow(wire, layout)?,
+    fn append(&mut self, wire: &WireBatch<'_>, decoder: &Decoder, layout: &Layout) -> Result<()> {
+        match decoder.format {
+            LogFormat::Arrow => self.append_arrow(wire, layout, decoder.probe.as_ref())?,
             LogFormat::Rows(format) => {
                 let decoder =
                     (self.row_decoder).get_or_insert_with(|| RowDecoder::new(format, layout));
@@ -167,14 +169,23 @@ impl Rows {
         Ok(())
     }
 
-    fn append_arrow(&mut self, wire: &WireBatch<'_>, layout: &Layout) -> Result<()> {
+    fn append_arrow(
+        &mut self,
+        wire: &WireBatch<'_>,
+        layout: &Layout,
+        probe: Option<&Probe>,
+    ) -> Result<()> {
         let stored_types = if wire.append_only { 0 } else { wire.rows };
         let (change_types, message) = (wire.payload.split_at_checked(stored_types))
             .ok_or_else(|| Error::corrupt("the change types are cut short"))?;
+        let needed = probe
+            .map(|it| it.needed(message, wire.rows, layout))
+            .transpose()?;
         arrow_payload::append(
             message,
             wire.rows,
             layout,
+            needed.flatten(),
             &mut self.columns,
             &mut self.scratch,
         )?;

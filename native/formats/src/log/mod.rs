@@ -3,6 +3,7 @@
 mod arrow_payload;
 mod decoder;
 mod header;
+mod probe;
 mod row_payload;
 mod temporal;
 
@@ -10,3 +11,4 @@ pub use arrow_payload::append as append_arrow_payload;
 
 pub use decoder::{Decoder, LogFormat, Records};
 pub use header::{PREFIX_BYTES, Span, WireBatch, batch_size};
+pub use probe::Probe;

@@ -1,9 +1,12 @@
 use std::ops::Range;
 
 use arrow::ipc::CompressionType;
-use fluss_core::{Batch, ColumnType, ErrorKind, NamedType, Result, arrow_schema};
+use fluss_core::{
+    Batch, ColumnType, Comparison, ErrorKind, Exactness, Expr, Filter, Literal, NamedType, Result,
+    ScanPlan, arrow_schema,
+};
 use fluss_formats::Layout;
-use fluss_formats::log::{Decoder, LogFormat, Records};
+use fluss_formats::log::{Decoder, LogFormat, Probe, Records};
 use fluss_testkit::log::{TestBatch, arrow_payload, make_storable};
 use fluss_testkit::values::{Value, random_columns, random_row, value_at};
 use rand::rngs::StdRng;
@@ -76,6 +79,7 @@ fn decode(
         format: LogFormat::Arrow,
         schema: arrow_schema(&read),
         check_crc,
+        probe: None,
     };
     let mut records = Records {
         bytes: bytes.to_vec().into(),
@@ -233,4 +237,75 @@ fn what_is_over_a_limit_is_refused_by_its_claim_alone() {
         let error = decode_ids(&batch.bytes()).unwrap_err();
         assert!(error.to_string().contains(limit), "{error}");
     }
+}
+
+#[test]
+fn a_batch_in_which_no_row_passes_keeps_only_the_fields_that_decide() {
+    let named = |name: &str, column_type| NamedType {
+        name: name.into(),
+        column_type,
+    };
+    let inner = vec![
+        named("text", ColumnType::String),
+        named("n", ColumnType::Int),
+        named("time", ColumnType::Timestamp(3)),
+    ];
+    let columns = vec![
+        named("other", ColumnType::String),
+        named("row", ColumnType::Row(inner)),
+    ];
+    let field = |name: &str| Expr::Field {
+        path: vec!["row".into(), name.into()],
+    };
+    let plan = ScanPlan {
+        filter: Some(Filter {
+            condition: field("n").compare(Comparison::Equal, Literal::Integer(250)),
+            exactness: Exactness::Positioned,
+        }),
+        event_time: Some(field("time")),
+        ..ScanPlan::of_columns(columns.clone())
+    };
+    let row = |n: i128, text: Value| {
+        vec![
+            text.clone(),
+            Value::Struct(vec![text, Value::Number(n), Value::Number(n)]),
+        ]
+    };
+    let whole = |n| row(n, Value::Bytes("text".into()));
+    let mut bytes = Vec::new();
+    for first in (0..600).step_by(100) {
+        let rows: Vec<_> = (first..first + 100).map(whole).collect();
+        let batch = TestBatch {
+            payload: arrow_payload(&columns, &rows, Some(CompressionType::ZSTD)),
+            ..TestBatch::of_offsets(first as i64..first as i64 + 100)
+        };
+        bytes.extend(batch.bytes());
+    }
+    let decoder = Decoder {
+        format: LogFormat::Arrow,
+        schema: arrow_schema(&columns),
+        check_crc: true,
+        probe: plan.early_filter().map(Probe::new),
+    };
+    let mut records = Records {
+        bytes: bytes.into(),
+        high_watermark: 600,
+        offsets: 0..600,
+        projection: None,
+        origin: None,
+    };
+
+    let batch = decoder
+        .decode(&mut records, Some(&Layout::of(&columns, &columns)))
+        .unwrap();
+
+    // The batch after one with a row that passes is not tested.
+    let expected = (0..600).map(|n| {
+        if (200..400).contains(&n) {
+            whole(n)
+        } else {
+            row(n, Value::Null)
+        }
+    });
+    assert!(logged_rows(&batch).into_iter().map(|it| it.3).eq(expected));
 }

@@ -76,6 +76,7 @@ final class FinalPlan {
             scan.terms.put("reader", "native");
         } catch (Fallback fallback) {
             scan.terms.put("reader", "stock: " + fallback.reason());
+            target.log(scan.terms, null);
             return;
         }
         Throwable cause = null;

@@ -12,6 +12,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /** The rows that enter a node, in terms of the scan's columns. */
 final class Origin {
@@ -78,7 +79,8 @@ final class Origin {
                         // A watermark assigner gives its column three digits, whatever it had.
                         return value.getType().getPrecision() == column.getType().getPrecision()
                                 ? value
-                                : builder.makeAbstractCast(column.getType(), value);
+                                : builder.makeCall(
+                                        column.getType(), SqlStdOperatorTable.CAST, List.of(value));
                     }
                 });
     }

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableConfig;
 
@@ -17,7 +18,8 @@ import org.apache.flink.table.api.TableConfig;
 @Internal
 public final class PlannerClassLoader extends ClassLoader {
     private static final String EXTENSION_PACKAGE = "io.flussnative.flink.planner.";
-    private static final String FLINKS_PACKAGE = "org.apache.flink.table.planner.plan.";
+    private static final Pattern FLINKS_PLANNER =
+            Pattern.compile("org\\.apache\\.flink\\.table\\.planner\\.(plan|delegation)\\..*");
     private static final ClassLoader OURS = PlannerClassLoader.class.getClassLoader();
     private static final Map<ClassLoader, ClassLoader> BY_PLANNER = new ConcurrentHashMap<>();
 
@@ -34,8 +36,9 @@ public final class PlannerClassLoader extends ClassLoader {
                                 frames ->
                                         frames.filter(
                                                         it ->
-                                                                it.getClassName()
-                                                                        .startsWith(FLINKS_PACKAGE))
+                                                                FLINKS_PLANNER
+                                                                        .matcher(it.getClassName())
+                                                                        .matches())
                                                 .findFirst())
                         .orElseThrow(
                                 () ->

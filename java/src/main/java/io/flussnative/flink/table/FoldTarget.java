@@ -47,8 +47,8 @@ public final class FoldTarget {
     }
 
     /** A planner is left alone until it meets a table that may be folded. */
-    static void extendPlanner(DynamicTableFactory.Context context, NativeOptions options) {
-        if (!options.folds()) {
+    public static void extendPlanner(DynamicTableFactory.Context context, NativeOptions options) {
+        if (!options.folds() || options.mode() == NativeOptions.Mode.OFF) {
             return;
         }
         try {
@@ -58,7 +58,7 @@ public final class FoldTarget {
             PlannerClassLoader.extendCallingPlanner((TableConfig) context.getConfiguration());
         } catch (Fallback fallback) {
             LOG.warn(
-                    "Folding nothing into the scan of {}: {}",
+                    "Folding nothing in the job that uses {}: {}",
                     context.getObjectIdentifier().toObjectPath(),
                     fallback.reason());
         }
@@ -69,9 +69,19 @@ public final class FoldTarget {
      * here.
      */
     public void log(Map<String, String> outcome, @Nullable Throwable cause) {
+        rules.isSeenByPlanner = true;
         LOG.info("Planned the scan of {}: {}", rules.tableName, outcome);
         if (cause != null) {
             LOG.debug("The fold into the scan of {} failed", rules.tableName, cause);
+        }
+    }
+
+    /** For a scan that is about to run. */
+    static void logIfUnseen(PushDownRules rules, JobSettings job) {
+        if (job.options.folds() && !rules.isSeenByPlanner) {
+            LOG.info(
+                    "Folding nothing into the scan of {}: its plan was compiled, or was made by another planner than parsed the query. In the SQL client, write EXECUTE STATEMENT SET in place of BEGIN STATEMENT SET.",
+                    rules.tableName);
         }
     }
 

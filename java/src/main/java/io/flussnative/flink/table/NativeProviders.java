@@ -41,6 +41,7 @@ final class NativeProviders {
 
     private final JobSettings job;
     private final StockFaults faults;
+    private Runnable beforeRunning = () -> {};
 
     NativeProviders(
             String table,
@@ -53,6 +54,12 @@ final class NativeProviders {
         this.output = output;
         this.job = job;
         this.faults = faults;
+    }
+
+    /** The action runs when a provider is asked for its source. */
+    NativeProviders beforeRunning(Runnable action) {
+        beforeRunning = action;
+        return this;
     }
 
     ScanTableSource.ScanRuntimeProvider wrap(ScanTableSource.ScanRuntimeProvider stock) {
@@ -134,6 +141,7 @@ final class NativeProviders {
 
     @SuppressWarnings("unchecked") // A FlinkSource is a Source of the same type.
     private Source<RowData, ?, ?> wrapSource(Source<RowData, ?, ?> stock) {
+        beforeRunning.run();
         return stock instanceof FlinkSource
                 ? NativeSource.forTable((FlinkSource<RowData>) stock, plan, job, faults)
                 : leftToStock(stock);

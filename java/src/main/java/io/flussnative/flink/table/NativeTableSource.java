@@ -94,6 +94,7 @@ public final class NativeTableSource
                         pushDowns.nestedOutput,
                         job,
                         faults)
+                .beforeRunning(() -> FoldTarget.logIfUnseen(pushDowns.rules, job))
                 .wrap(((ScanTableSource) stock).getScanRuntimeProvider(context));
     }
 

@@ -30,6 +30,9 @@ final class PushDownRules {
     /** The column whose greatest value alone decides the watermark, if there is one. */
     @Nullable final Field eventTime;
 
+    /** Whether the planner extension has looked at any copy of this source. */
+    boolean isSeenByPlanner;
+
     PushDownRules(DynamicTableSource stock, DynamicTableFactory.Context context, JobSettings job) {
         ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
         tableName = context.getObjectIdentifier().toObjectPath().getFullName();

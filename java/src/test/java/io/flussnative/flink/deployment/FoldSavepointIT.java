@@ -1,5 +1,6 @@
 package io.flussnative.flink.deployment;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,8 +56,8 @@ class FoldSavepointIT extends DistributionTest {
                             isLast
                                     ? results(flink).equals(nexmark.results())
                                     : printed(flink, 0).count() > sellers);
-            assertThat(flink.planOf(id).contains("event time, filter, projection]"))
-                    .isEqualTo(isOurs);
+            String plan = flink.planOf(id);
+            assertThat(plan.contains("event time, filter, projection]")).as(plan).isEqualTo(isOurs);
             savepoint =
                     find(
                             "Path: (\\S+)",
@@ -86,11 +87,13 @@ class FoldSavepointIT extends DistributionTest {
                                         String.format(
                                                 "CREATE TEMPORARY TABLE q%d (v STRING, n BIGINT) WITH ('connector'='print', 'print-identifier'='q%1$d')",
                                                 i)));
-        script.add("BEGIN STATEMENT SET");
-        IntStream.range(0, queries.size())
-                .forEach(i -> script.add("INSERT INTO q" + i + " " + queries.get(i)));
-        script.add("END");
-        return find("Job ID: (\\w+)", flink.distribution.sql(script.toArray(new String[0])));
+        script.add(
+                IntStream.range(0, queries.size())
+                        .mapToObj(i -> "INSERT INTO q" + i + " " + queries.get(i) + ";")
+                        .collect(joining("\n", "EXECUTE STATEMENT SET BEGIN\n", "\nEND")));
+        String client = flink.distribution.sql(script.toArray(new String[0]));
+        assertThat(client).doesNotContain("Folding nothing");
+        return find("Job ID: (\\w+)", client);
     }
 
     private static List<List<String>> results(FlinkCluster flink) {

@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,12 +61,14 @@ class FoldDifferentialIT extends FoldTest {
         table.writeInBatches(150, rows);
         String first =
                 hasWatermark ? "id, CURRENT_WATERMARK(" + (seed % 3 == 1 ? "t" : "ts") + ")" : "id";
+        TableEnvironment stocksPlanner = sql("SELECT 1").tables(STOCK);
         List<String> queries =
                 Stream.generate(
                                 () ->
                                         draw.query(
                                                 table.toString(),
                                                 random.nextInt(3) == 0 ? first : "id"))
+                        .filter(it -> scansTheTable(stocksPlanner, it))
                         .limit(random.nextInt(4) == 0 ? 1 : STATEMENTS)
                         .collect(toList());
         boolean reuse = random.nextBoolean();
@@ -95,5 +98,18 @@ class FoldDifferentialIT extends FoldTest {
         assertThat(Logs.containing("Planned the scan"))
                 .anyMatch(it -> it.contains("folded=fields"))
                 .noneMatch(it -> it.contains("has thrown"));
+    }
+
+    /**
+     * Flink and stock's filter push-down each refuse a few of the queries, and some filters can
+     * never hold.
+     */
+    private static boolean scansTheTable(TableEnvironment tables, String query) {
+        try {
+            return tables.explainSql(query).contains("TableSourceScan");
+        } catch (RuntimeException refusal) {
+            System.out.println("Drawing again after " + refusal);
+            return false;
+        }
     }
 }

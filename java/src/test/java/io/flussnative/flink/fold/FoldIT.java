@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.PlannerConfig;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
@@ -372,6 +373,28 @@ class FoldIT extends FoldTest {
         assertThat(tables.getConfig().getPlannerConfig().unwrap(Own.class)).containsSame(own);
         assertThat(tables.explainSql("SELECT * FROM (VALUES (1), (2)) AS t (n) WHERE n > 1"))
                 .doesNotContain("Marker");
+    }
+
+    /** The SQL client does this after BEGIN STATEMENT SET. */
+    @Test
+    void aQueryThatAnotherPlannerHasParsedIsFoldedIfItWritesToFluss() {
+        Query query =
+                sql("SELECT 1")
+                        .after(
+                                "CREATE TEMPORARY TABLE nowhere (v STRING) WITH ('connector' = 'blackhole')");
+        String select = " SELECT v FROM " + table(ID_AND_VALUE).create() + " WHERE id > 1";
+        Function<Object, String> plan =
+                sink ->
+                        ((TableEnvironmentInternal) query.tables(NATIVE))
+                                .explainInternal(
+                                        ((TableEnvironmentInternal) query.tables(NATIVE))
+                                                .getParser()
+                                                .parse("INSERT INTO " + sink + select));
+
+        assertThat(plan.apply(table("v STRING").create())).contains("filter, projection");
+        assertThat(Logs.containing("Folding nothing")).isEmpty();
+        assertThat(plan.apply("nowhere")).doesNotContain("folded");
+        assertThat(Logs.containing("write EXECUTE STATEMENT SET")).isNotEmpty();
     }
 
     @Test

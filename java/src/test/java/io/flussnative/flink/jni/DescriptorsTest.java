@@ -1,6 +1,7 @@
 package io.flussnative.flink.jni;
 
 import io.flussnative.flink.scan.Call;
+import io.flussnative.flink.scan.Compute;
 import io.flussnative.flink.scan.Expr;
 import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.Field;
@@ -159,6 +160,9 @@ class DescriptorsTest {
                                 Call.Function.IS_NULL,
                                 Call.Function.IN))) {
             expressions.add(a.call(function, Literal.of(1)));
+        }
+        for (Compute.Operation operation : Compute.Operation.values()) {
+            expressions.add(new Compute(operation, List.of(a), DataTypes.BIGINT()));
         }
         Golden.assertLines("expressions.jsonl", expressions);
     }

@@ -18,7 +18,6 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Meter;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.Row;
@@ -63,7 +62,7 @@ public final class Job {
         capture = captures.get(0);
         sources =
                 graph.getVerticesSortedTopologicallyFromSources().stream()
-                        .filter(JobVertex::isInputVertex)
+                        .filter(it -> it.getName().matches("Source: t\\d+x.*"))
                         .count();
         metrics = MetricStore.watch(id);
         Wait.get(Flink.CLUSTER.submitJob(graph));
@@ -88,7 +87,7 @@ public final class Job {
         return captures.get(statement).rows();
     }
 
-    /** Waits until each source, of one subtask, has read so many rows. */
+    /** Waits until each scan of a table, in one subtask, has read so many rows. */
     public Job awaitRead(long rows) {
         await(
                 "each source to read " + rows + " rows",

@@ -1,10 +1,12 @@
 package io.flussnative.flink.table.catalog;
 
 import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.table.FoldTarget;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.fluss.flink.catalog.FlinkCatalog;
 import org.apache.fluss.flink.catalog.FlinkTableFactory;
@@ -22,6 +24,18 @@ final class NativeTableFactory extends FlinkTableFactory {
         super(lakeCatalog);
         this.catalogOptions = catalogOptions;
         this.storedOptions = storedOptions;
+    }
+
+    /**
+     * After BEGIN STATEMENT SET, the planner that plans the job has parsed no query, and asks only
+     * for the sinks.
+     */
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context context) {
+        FoldTarget.extendPlanner(
+                context,
+                catalogOptions.orElse(NativeOptions.from(context.getConfiguration().toMap())));
+        return super.createDynamicTableSink(context);
     }
 
     @Override
