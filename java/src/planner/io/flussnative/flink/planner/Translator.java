@@ -16,6 +16,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.fluss.types.DataType;
 
@@ -136,7 +137,9 @@ final class Translator {
             case "TO_TIMESTAMP_LTZ":
                 return new Arithmetic(this, call).fromEpoch();
             case "CAST":
-                return cast(operands.get(0), typeOf(call), call);
+                return mayRound(call)
+                        ? converted(operands.get(0), typeOf(call))
+                        : cast(operands.get(0), typeOf(call), call);
             case "REINTERPRET":
                 // The planner marks a computed event time so.
                 if (Types.isTimestamp(typeOf(call)) && Types.isInMillis(typeOf(call))) {
@@ -177,6 +180,26 @@ final class Translator {
         return new Compute(operation, arguments, result);
     }
 
+    /**
+     * A narrower decimal is rounded half up, and is null if it does not fit. Flink expects that
+     * null only where the types allow one.
+     */
+    private static boolean mayRound(RexCall cast) {
+        RexNode operand = cast.getOperands().get(0);
+        LogicalType from = typeOf(operand);
+        LogicalType to = typeOf(cast);
+        return !(operand instanceof RexLiteral)
+                && Types.isExact(from)
+                && to.is(LogicalTypeRoot.DECIMAL)
+                && !Types.widens(from, to)
+                && from.isNullable()
+                && to.isNullable();
+    }
+
+    private Expr converted(RexNode operand, LogicalType to) throws Fallback {
+        return new Compute(Compute.Operation.CAST, List.of(value(operand)), Types.scalar(to));
+    }
+
     /** Only a cast that loses nothing is native. {@code call} is named if this one is not. */
     Expr cast(RexNode operand, LogicalType to, RexCall call) throws Fallback {
         if (RexUtil.isNullLiteral(operand, false)) {
@@ -188,7 +211,7 @@ final class Translator {
                 || (operand instanceof RexLiteral && Constant.of((RexLiteral) operand).fills(to))) {
             return value;
         } else if (Types.widens(from, to)) {
-            return new Compute(Compute.Operation.CAST, List.of(value), Types.scalar(to));
+            return converted(operand, to);
         }
         throw Functions.notNativeForTypes(call);
     }

@@ -122,6 +122,8 @@ class FoldIT extends FoldTest {
         values.put("MOD(b, 123)", 1_700_000_000 % 123);
         values.put("d * d - i", new BigDecimal("-0.7500"));
         values.put("CAST(d / 4 AS DECIMAL(38, 20))", new BigDecimal("0.625").setScale(20));
+        values.put("CAST(-d AS DECIMAL(3, 0))", new BigDecimal("-3"));
+        values.put("CAST(b AS DECIMAL(9, 0))", null);
         values.put("CAST(i AS DOUBLE)", 7.0);
         values.put("CASE WHEN i = 1 THEN 'one' WHEN i = 7 THEN s END", "abc");
         values.put("COALESCE(x.r.x, i, 5)", 3);

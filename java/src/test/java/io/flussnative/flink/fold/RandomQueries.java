@@ -182,7 +182,7 @@ final class RandomQueries {
                         "CAST("
                                 + oneOf(inner, nullableInteger())
                                 + " AS DECIMAL("
-                                + oneOf("38, 12", "25, 4")
+                                + oneOf("38, 12", "25, 4", "5, 1")
                                 + "))");
             case FLOAT:
                 return oneOf(
