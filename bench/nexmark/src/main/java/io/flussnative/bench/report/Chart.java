@@ -53,8 +53,7 @@ final class Chart {
                     x, BAR, COLOURS.get(series));
             add(
                     "<text x='%d' y='42'>%s</text>",
-                    x + BAR + 4,
-                    series == 0 ? "Flink's defaults" : "Object reuse and nested projection");
+                    x + BAR + 4, series == 0 ? "Flink's defaults" : "Object reuse");
         }
         int y = TOP;
         for (Map.Entry<String, Double[]> row : gains.entrySet()) {

@@ -7,6 +7,7 @@ public enum Figure {
     JOB_TIME("submission to last row", "ms"),
     RATE("rows per second", "thousand"),
     START_UP("start-up", "ms"),
+    PLANNING("planning per query", "ms"),
     DELAY("median delay", "ms"),
     TAIL_DELAY("99th percentile delay", "ms"),
     MEMORY("peak growth outside the heap", "MB"),

@@ -3,9 +3,11 @@ package io.flussnative.bench.report;
 import io.flussnative.bench.Side;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -39,6 +41,8 @@ final class Markdown {
             page.lines.add("");
             page.lines.add(
                     "CPU and limit are in ns per row. Rows/s, in thousands, and the peak growth of memory outside the heap, in MB, are stock's and then native's.");
+            page.mean("with Flink's defaults", "q\\d+", results);
+            page.mean("with object reuse", "q\\d+-reuse", results);
         }
         if (!byKind.get(false).isEmpty()) {
             page.header("Scenario", "Rows", "Figure", "Stock", "Native", "Gain");
@@ -55,6 +59,25 @@ final class Markdown {
 
     static String number(double value) {
         return String.format(Locale.ROOT, value < 20 ? "%.1f" : "%,.0f", value);
+    }
+
+    private void mean(String setting, String scenarios, List<Comparison> results) {
+        DoubleSummaryStatistics logs =
+                results.stream()
+                        .filter(it -> it.scenario.matches(scenarios))
+                        .map(it -> it.ratio(Figure.CPU))
+                        .filter(Objects::nonNull)
+                        .collect(Collectors.summarizingDouble(Math::log));
+        if (logs.getCount() > 1) {
+            lines.add(
+                    String.format(
+                            "The geometric mean of %d Nexmark queries %s is %s (%s to %s).",
+                            logs.getCount(),
+                            setting,
+                            ratio(Math.exp(logs.getAverage())),
+                            ratio(Math.exp(logs.getMin())),
+                            ratio(Math.exp(logs.getMax()))));
+        }
     }
 
     private void baselines(List<Comparison> results) {
@@ -80,8 +103,8 @@ final class Markdown {
     }
 
     private void comparison(Comparison result) {
-
-        figure(result.scenario, number(result.rows), result, result.headline);
+        String rows = result.rows == 0 ? ABSENT : number(result.rows);
+        figure(result.scenario, rows, result, result.headline);
         result.alsoShown.forEach(figure -> figure("", "", result, figure));
     }
 

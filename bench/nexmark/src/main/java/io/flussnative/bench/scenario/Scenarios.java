@@ -27,6 +27,12 @@ public final class Scenarios {
                     all.put(name, query.get());
                     all.put(name + "-reuse", query.get().with("pipeline.object-reuse", "true"));
                 });
+        all.put(
+                "planning",
+                new Planning(
+                        nexmark.values().stream()
+                                .<Backlog>map(Supplier::get)
+                                .collect(Collectors.toList())));
         modelled.forEach(
                 (name, query) ->
                         all.put(name + "-remote", query.get().from(Home.SHORT_REMOTE_SEGMENTS)));

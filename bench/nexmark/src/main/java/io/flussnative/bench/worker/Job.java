@@ -41,6 +41,9 @@ public final class Job {
 
     public long holdMillis;
 
+    /** Whether the job is not run, and the time that it takes to plan is measured. */
+    public boolean isOnlyPlanned;
+
     /** Whether only the jars with Fluss's 1.0.0 connector can run it. */
     public boolean needsConnector10;
 

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
@@ -57,6 +58,10 @@ final class JobRunner {
     }
 
     Measurement run(Job job, Runnable onFirstRow) throws Exception {
+        if (job.isOnlyPlanned) {
+            onFirstRow.run();
+            return timePlanning(job);
+        }
         JobGraph graph =
                 plans.computeIfAbsent(
                         Arrays.asList(
@@ -65,7 +70,7 @@ final class JobRunner {
                                 job.insert,
                                 job.select,
                                 job.sourceRows),
-                        unused -> plan(job));
+                        unused -> planner(job).get());
         graph.setJobID(new JobID());
         // So that no run pays for collecting the state of the one before.
         System.gc();
@@ -98,9 +103,10 @@ final class JobRunner {
         Clocks first = run.firstRow.get();
         measured.startUpNanos = first.wallNanos - submitted.wallNanos;
         measured.wallNanos = last.wallNanos - first.wallNanos;
-        measured.cpuNanos = last.cpuNanos - first.cpuNanos;
-
-        measured.startUpCpuNanos = first.cpuNanos - submitted.cpuNanos;
+        // A reader has read ahead by the time of its first row.
+        Clocks reading = Objects.requireNonNullElse(run.firstSplit.get(), first);
+        measured.cpuNanos = last.cpuNanos - reading.cpuNanos;
+        measured.startUpCpuNanos = reading.cpuNanos - submitted.cpuNanos;
         measured.firstRowNanos =
                 first.wallNanos
                         - Objects.requireNonNullElse(run.firstSplit.get(), submitted).wallNanos;
@@ -129,13 +135,28 @@ final class JobRunner {
         return measured;
     }
 
-    private static JobGraph plan(Job job) {
+    private static Measurement timePlanning(Job job) {
+        Supplier<JobGraph> planner = planner(job);
+        long start = System.nanoTime();
+        planner.get();
+        Measurement measured = new Measurement();
+        measured.wallNanos = System.nanoTime() - start;
+        return measured;
+    }
+
+    /** Defines the job's tables now, and plans it when asked. */
+    private static Supplier<JobGraph> planner(Job job) {
         // The free source looks its job up while it is planned.
         Run.begin(job);
         StreamExecutionEnvironment env =
                 new StreamExecutionEnvironment(Configuration.fromMap(job.settings));
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         job.definitions.forEach(tables::executeSql);
+        return () -> plan(job, env, tables);
+    }
+
+    private static JobGraph plan(
+            Job job, StreamExecutionEnvironment env, StreamTableEnvironment tables) {
         StreamStatementSet statements = tables.createStatementSet();
         if (job.select == null) {
             statements.addInsertSql(job.insert);

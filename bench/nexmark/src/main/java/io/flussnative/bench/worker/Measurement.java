@@ -11,10 +11,10 @@ public final class Measurement {
     /** From the first result row to the last. */
     public long wallNanos;
 
-    /** The whole process's CPU in that time. */
+    /** The whole process's CPU from the first split, or without one the first row, to the last. */
     public long cpuNanos;
 
-    /** The whole process's CPU before the first result row. */
+    /** The whole process's CPU before that. */
     public long startUpCpuNanos;
 
     /** From the assignment of the first split to the first result row, on the 0.9.1 connector. */
