@@ -198,7 +198,7 @@ final class Fold {
         }
         reach.passed.stream()
                 .filter(it -> it.node instanceof Calc)
-                .forEach(it -> it.terms.put("folded", "all"));
-        reach.branches.forEach(it -> it.calc.terms.put("folded", it.isFinal ? "all" : "part"));
+                .forEach(it -> it.prefix = "Folded");
+        reach.branches.forEach(it -> it.calc.prefix = it.isFinal ? "Folded" : "PartlyFolded");
     }
 }

@@ -1,5 +1,7 @@
 package io.flussnative.flink.planner;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelWriter;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
 import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
@@ -26,7 +27,10 @@ final class Head {
     /** Whether a node that cannot be folded takes its rows, which must then stay as they are. */
     boolean isUsedWhole;
 
-    /** What the node's description says beside Flink's own terms. */
+    /** What a Calc's description says before Flink's own text. */
+    String prefix = "";
+
+    /** What a scan's description says after it. */
     final Map<String, String> terms = new LinkedHashMap<>();
 
     /** Makes the node's code from its description, if it is folded. */
@@ -44,9 +48,14 @@ final class Head {
         return FlinkTypeFactory.toLogicalRowType(node.getRowType());
     }
 
-    RelWriter explain(RelWriter writer) {
-        terms.forEach(writer::item);
-        return writer;
+    /** Flink's own text stays in one piece, because tests of plans search for it. */
+    String description() {
+        String flinks = prefix + ((FlinkPhysicalRel) node).getRelDetailedDescription();
+        return terms.isEmpty()
+                ? flinks
+                : terms.entrySet().stream()
+                        .map(it -> it.getKey() + "=[" + it.getValue() + "]")
+                        .collect(joining(", ", flinks + "(", ")"));
     }
 
     /** A compiled plan is stock's, so that any connector can load it. */
@@ -54,8 +63,6 @@ final class Head {
         if (isCompiled) {
             return ((FlinkPhysicalRel) node).translateToExecNode(true);
         }
-        return folded == null
-                ? ours.translateToExecNode()
-                : folded.apply(ours.getRelDetailedDescription());
+        return folded == null ? ours.translateToExecNode() : folded.apply(description());
     }
 }

@@ -2,7 +2,6 @@ package io.flussnative.flink.planner;
 
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.flink.table.planner.plan.nodes.calcite.WatermarkAssigner;
@@ -72,8 +71,8 @@ final class HeadNodes {
         }
 
         @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
+        public String getRelDetailedDescription() {
+            return head.description();
         }
 
         @Override
@@ -105,8 +104,8 @@ final class HeadNodes {
         }
 
         @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
+        public String getRelDetailedDescription() {
+            return head.description();
         }
 
         @Override
@@ -139,11 +138,6 @@ final class HeadNodes {
         }
 
         @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
-        }
-
-        @Override
         public ExecNode<?> translateToExecNode(boolean isCompiled) {
             return head.translate(this, isCompiled);
         }
@@ -170,11 +164,6 @@ final class HeadNodes {
         @Override
         public String getRelTypeName() {
             return head.node.getRelTypeName();
-        }
-
-        @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
         }
 
         @Override
@@ -209,11 +198,6 @@ final class HeadNodes {
         }
 
         @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
-        }
-
-        @Override
         public ExecNode<?> translateToExecNode(boolean isCompiled) {
             return head.translate(this, isCompiled);
         }
@@ -239,11 +223,6 @@ final class HeadNodes {
         }
 
         @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
-        }
-
-        @Override
         public ExecNode<?> translateToExecNode(boolean isCompiled) {
             return head.translate(this, isCompiled);
         }
@@ -266,11 +245,6 @@ final class HeadNodes {
         @Override
         public String getRelTypeName() {
             return head.node.getRelTypeName();
-        }
-
-        @Override
-        public RelWriter explainTerms(RelWriter writer) {
-            return head.explain(super.explainTerms(writer));
         }
 
         @Override

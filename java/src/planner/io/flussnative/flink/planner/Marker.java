@@ -8,22 +8,31 @@ import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.metadata.DelegatingMetadataRel;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
+import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalRel;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalRel;
 
 /**
  * A node at the top of a block that changes nothing. It is gone before the plan is shown or run.
  */
-final class Marker extends SingleRel implements StreamPhysicalRel, DelegatingMetadataRel {
+abstract class Marker extends SingleRel implements FlinkPhysicalRel, DelegatingMetadataRel {
     private final Planning planning;
 
-    Marker(Planning planning, RelNode top) {
+    /** Flink asks every node of a stream for traits that no node of a batch has. */
+    static Marker of(Planning planning, RelNode top) {
+        return top instanceof StreamPhysicalRel
+                ? new OfStream(planning, top)
+                : new OfBatch(planning, top);
+    }
+
+    private Marker(Planning planning, RelNode top) {
         super(top.getCluster(), top.getTraitSet(), top);
         this.planning = planning;
     }
 
     /** A new marker makes Flink copy the sink above, as a new input would. */
     Marker over(RelNode top) {
-        return top == getInput() ? this : new Marker(planning, top);
+        return top == getInput() ? this : of(planning, top);
     }
 
     @Override
@@ -49,13 +58,25 @@ final class Marker extends SingleRel implements StreamPhysicalRel, DelegatingMet
     }
 
     @Override
-    public boolean requireWatermark() {
-        return false;
-    }
-
-    @Override
     public ExecNode<?> translateToExecNode() {
         throw new IllegalStateException(
                 "This version of Flink's planner is not known. Set 'scan.native.fold' to 'false'.");
+    }
+
+    private static final class OfStream extends Marker implements StreamPhysicalRel {
+        OfStream(Planning planning, RelNode top) {
+            super(planning, top);
+        }
+
+        @Override
+        public boolean requireWatermark() {
+            return false;
+        }
+    }
+
+    private static final class OfBatch extends Marker implements BatchPhysicalRel {
+        OfBatch(Planning planning, RelNode top) {
+            super(planning, top);
+        }
     }
 }

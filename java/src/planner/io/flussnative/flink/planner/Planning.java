@@ -52,7 +52,7 @@ final class Planning {
         if (obstacle.isPresent() || !context.needFinalTimeIndicatorConversion()) {
             return root;
         }
-        Marker marker = new Marker(this, top);
+        Marker marker = Marker.of(this, top);
         return isSink ? root.copy(root.getTraitSet(), List.of(marker)) : marker;
     }
 

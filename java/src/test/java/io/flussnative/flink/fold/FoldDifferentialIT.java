@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -38,6 +40,17 @@ class FoldDifferentialIT extends FoldTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void drawnStatementSetsGiveStocksRowsAndIds(long seed) {
+        compare(seed, false);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("connector-1.0")
+    void alsoInBatch(long seed) {
+        compare(seed, true);
+    }
+
+    private void compare(long seed, boolean isBatch) {
         Random random = new Random(seed);
         RandomQueries draw = new RandomQueries(seed);
         TableSpec spec = table(draw.columns);
@@ -60,7 +73,9 @@ class FoldDifferentialIT extends FoldTest {
         }
         table.writeInBatches(150, rows);
         String first =
-                hasWatermark ? "id, CURRENT_WATERMARK(" + (seed % 3 == 1 ? "t" : "ts") + ")" : "id";
+                hasWatermark && !isBatch
+                        ? "id, CURRENT_WATERMARK(" + (seed % 3 == 1 ? "t" : "ts") + ")"
+                        : "id";
         TableEnvironment stocksPlanner = sql("SELECT 1").tables(STOCK);
         List<String> queries =
                 Stream.generate(
@@ -72,9 +87,14 @@ class FoldDifferentialIT extends FoldTest {
                         .limit(random.nextInt(4) == 0 ? 1 : STATEMENTS)
                         .collect(toList());
         boolean reuse = random.nextBoolean();
-        Supplier<Query> query = () -> eagerly(statementSet(queries)).objectReuse(reuse);
+        Supplier<Query> query =
+                () ->
+                        isBatch
+                                ? statementSet(queries).batch()
+                                : eagerly(statementSet(queries)).objectReuse(reuse);
+        UnaryOperator<Job> toItsEnd = job -> isBatch ? job.awaitEnd() : job.awaitRead(ROWS).end();
 
-        Job stock = query.get().start(STOCK).awaitRead(ROWS).end();
+        Job stock = toItsEnd.apply(query.get().start(STOCK));
         Map<String, Query> ours =
                 Map.of(
                         "folded",
@@ -85,7 +105,7 @@ class FoldDifferentialIT extends FoldTest {
                         fallingBack(query.get()));
         ours.forEach(
                 (how, each) -> {
-                    Job job = each.start(NATIVE).awaitRead(ROWS).end();
+                    Job job = toItsEnd.apply(each.start(NATIVE));
                     for (int i = 0; i < queries.size(); i++) {
                         Rows.assertSameOrder(
                                 how + ": " + queries.get(i), job.rowsOf(i), stock.rowsOf(i));

@@ -80,8 +80,8 @@ class FoldIT extends FoldTest {
                 "reader=[native], folded=[fields(auction.t, bid.auction, bid.price, bid.t, kind, person.t), event time, filter, projection]";
         assertThat(query.sources(NATIVE)).contains(folded).doesNotContain("notFolded");
         assertThat(query.explain(NATIVE))
-                .contains(folded, "folded=[all]")
-                .doesNotContain("Marker", "folded=[part]");
+                .contains(folded, "FoldedCalc(")
+                .doesNotContain("Marker", "PartlyFolded");
         assertThat(both.ours.operatorIds).isEqualTo(both.stock.operatorIds);
         assertThat(both.ours.awaitRead(nexmark.events.size()).count("nativeRows"))
                 .isEqualTo(nexmark.events.size());
