@@ -66,7 +66,7 @@ class FoldedBatchIT extends LakeTest {
         List<List<Row>> expected = List.copyOf(results.values());
 
         for (int i = 0; i < queries.size(); i++) {
-            Query query = statementSet(List.of(queries.get(i))).batch();
+            Query query = plannedAhead(List.of(queries.get(i)));
             assertThat(query.explain(NATIVE))
                     .contains("FoldedCalc(")
                     .doesNotContain("Marker", "has thrown");
@@ -79,8 +79,7 @@ class FoldedBatchIT extends LakeTest {
                                 "table.exec.disabled-operators", "HashJoin,NestedLoopJoin,HashAgg")
                         .entrySet()) {
             Job job =
-                    statementSet(queries)
-                            .batch()
+                    plannedAhead(queries)
                             .set(setting.getKey(), setting.getValue())
                             .start(NATIVE)
                             .awaitEnd();
@@ -90,6 +89,18 @@ class FoldedBatchIT extends LakeTest {
             }
             job.assertNative();
         }
+        Rows.assertSameRows(
+                "through a client",
+                sql("%s", queries.get(3)).batch().collect(NATIVE),
+                expected.get(3));
+    }
+
+    /** A job graph cannot hold the joins that Flink 2 chooses while the job runs. */
+    private Query plannedAhead(List<String> queries) {
+        return statementSet(queries)
+                .batch()
+                .set("table.optimizer.adaptive-broadcast-join.strategy", "none")
+                .set("table.optimizer.skewed-join-optimization.strategy", "none");
     }
 
     private static List<Row> rows(LongPredicate ids, LongFunction<Row> row) {

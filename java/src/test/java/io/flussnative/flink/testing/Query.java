@@ -27,6 +27,8 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CollectionUtil;
 import org.apache.fluss.flink.catalog.FlinkCatalog;
 import org.apache.fluss.flink.source.FlussSourceBuilder;
 
@@ -203,6 +205,14 @@ public final class Query {
                     SavepointRestoreSettings.forPath(savepoint.location, false));
         }
         return new Job(side, graph, captures, restarts);
+    }
+
+    /** Runs a bounded query through Flink's client, so that Flink 2 adapts joins as it runs. */
+    public List<Row> collect(Side side) {
+        set("execution.target", "remote");
+        set("rest.address", "127.0.0.1");
+        set("rest.port", String.valueOf(Wait.get(Flink.CLUSTER.getRestAddress()).getPort()));
+        return CollectionUtil.iteratorToList(tables(side).executeSql(statements.get(0)).collect());
     }
 
     /** The ids by which a savepoint finds the job's operators. */
