@@ -18,6 +18,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.fluss.client.ConnectionFactory;
 import org.apache.fluss.client.FlussConnection;
 import org.apache.fluss.client.admin.Admin;
+import org.apache.fluss.client.admin.FlussAdmin;
 import org.apache.fluss.client.admin.OffsetSpec;
 import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.metadata.MetadataUpdater;
@@ -29,6 +30,9 @@ import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.row.arrow.ArrowWriterPool;
 import org.apache.fluss.rpc.gateway.TabletServerGateway;
 import org.apache.fluss.rpc.messages.LookupRequest;
+import org.apache.fluss.rpc.messages.MetadataRequest;
+import org.apache.fluss.rpc.messages.MetadataResponse;
+import org.apache.fluss.rpc.messages.PbBucketMetadata;
 import org.apache.fluss.rpc.protocol.ApiError;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 
@@ -95,7 +99,29 @@ public final class Tables implements Closeable {
                 String.format(
                         "CREATE TABLE %s (%s) WITH %s",
                         dataset.identifier(), dataset.schema(), Sql.options(dataset.options())));
+        awaitElection(dataset);
         return writer(dataset);
+    }
+
+    /**
+     * A tablet server that is asked before the coordinator knows the leaders may never learn them.
+     */
+    private void awaitElection(Dataset dataset) throws Exception {
+        MetadataRequest request = new MetadataRequest();
+        request.addTablePath().setDatabaseName(Dataset.DATABASE).setTableName(dataset.table());
+        Instant deadline = Instant.now().plus(LEADER_DEADLINE);
+        while (!allLed(((FlussAdmin) admin).getAdminGateway().metadata(request).get())) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new IllegalStateException(dataset.table() + " has not got its leaders");
+            }
+            Thread.sleep(RETRY_MILLIS);
+        }
+    }
+
+    private static boolean allLed(MetadataResponse response) {
+        List<PbBucketMetadata> buckets = response.getTableMetadataAt(0).getBucketMetadatasList();
+        return !buckets.isEmpty()
+                && buckets.stream().allMatch(it -> it.hasLeaderId() && it.getLeaderId() >= 0);
     }
 
     private RowWriter writer(Dataset dataset) throws Exception {

@@ -46,7 +46,8 @@ final class Chart {
         add(
                 "<text x='%d' y='20' font-size='14'>Stock's CPU per row divided by native's</text>",
                 LABELS);
-        for (int series = 0; series < 2; series++) {
+        boolean hasReuse = gains.values().stream().anyMatch(it -> it[1] != null);
+        for (int series = 0; series < (hasReuse ? 2 : 1); series++) {
             int x = LABELS + series * 130;
             add(
                     "<rect x='%d' y='32' width='%d' height='%<d' fill='%s'/>",
