@@ -111,7 +111,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
-            <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xcheck:jni</argLine>
+            <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:MetaspaceSize=512m -Xcheck:jni</argLine>
             <forkedProcessTimeoutInSeconds>${test.deadline.seconds}</forkedProcessTimeoutInSeconds>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

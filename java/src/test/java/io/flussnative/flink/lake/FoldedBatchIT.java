@@ -91,7 +91,10 @@ class FoldedBatchIT extends LakeTest {
         }
         Rows.assertSameRows(
                 "through a client",
-                sql("%s", queries.get(3)).batch().collect(NATIVE),
+                sql("%s", queries.get(3))
+                        .batch()
+                        .set("scan.native.mode", "require")
+                        .collect(NATIVE),
                 expected.get(3));
     }
 

@@ -408,15 +408,11 @@ abstract class UnionReadCases extends LakeTest {
     void underBackPressureARowGroupLargerThanTheBudgetStaysWithinIt(boolean keyed)
             throws IOException {
         long budget = 8 << 20;
-        TableSpec spec =
-                table(
-                        "id BIGINT, noise BYTES, "
-                                + RandomData.columnsOf(scalars())
-                                + ", deep MAP<STRING NOT NULL, ARRAY<ROW<n INT, t TIMESTAMP_LTZ(6)>>>");
-        // Tiering closes its file after this long, and all rows must be in one.
-        spec.option("table.datalake.freshness", "10s");
-        TestTable table = (keyed ? spec.primaryKey("id") : spec).create();
-        List<Row> rows = new RandomData(SEED).rows(table.type(), 10_000);
+        String columns =
+                "id BIGINT, noise BYTES, "
+                        + RandomData.columnsOf(scalars())
+                        + ", deep MAP<STRING NOT NULL, ARRAY<ROW<n INT, t TIMESTAMP_LTZ(6)>>>";
+        List<Row> rows = new RandomData(SEED).rows(Rows.type(columns), 10_000);
         Random random = new Random(SEED);
         for (int id = 0; id < rows.size(); id++) {
             byte[] noise = new byte[2000];
@@ -424,7 +420,8 @@ abstract class UnionReadCases extends LakeTest {
             rows.get(id).setField(0, (long) id);
             rows.get(id).setField(1, noise);
         }
-        tier(table, rows);
+        TableSpec spec = table(columns);
+        TestTable table = lake().tierInOneRound(keyed ? spec.primaryKey("id") : spec, rows);
         assertThat(lake().files(table)).hasSize(1);
         assertThat(Files.size(lake().files(table).get(0))).isGreaterThan(2 * budget);
 
@@ -440,8 +437,8 @@ abstract class UnionReadCases extends LakeTest {
 
     @Test
     void aFilteredReadStaysWithinTheBudgetAndOneRowGroup() throws IOException {
-        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
-        List<Row> rows = tier(table, Rows.wide(0, 20_000));
+        List<Row> rows = Rows.wide(0, 20_000);
+        TestTable table = lake().tierInOneRound(table(ID_AND_VALUE).primaryKey("id"), rows);
         long rowGroup = Files.size(lake().files(table).get(0));
         Job job =
                 selectAll(table.with("scan.native.memory", "2mb") + " WHERE id >= 0")

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.types.Row;
 import org.apache.fluss.client.metadata.LakeSnapshot;
 import org.apache.fluss.metadata.TableBucket;
 
@@ -22,6 +23,9 @@ import org.apache.fluss.metadata.TableBucket;
 public final class Lake {
     /** A round that was cut off by a dropped table is given up by the servers after two minutes. */
     private static final Duration TIERING_DEADLINE = Duration.ofMinutes(3);
+
+    /** Both the pause before a round of tiering, and the time after which it is cut short. */
+    private static final String FRESHNESS = "table.datalake.freshness";
 
     private static final Map<String, Lake> STARTED = new HashMap<>();
     private static S3Server store;
@@ -68,7 +72,7 @@ public final class Lake {
     public TableSpec table(String columns) {
         return new TableSpec(fluss, columns)
                 .option("table.datalake.enabled", "true")
-                .option("table.datalake.freshness", "1s");
+                .option(FRESHNESS, "1s");
     }
 
     /** Returns once the lake holds all that has been written to these tables. */
@@ -81,6 +85,16 @@ public final class Lake {
                     ends.entrySet().removeIf(it -> holds(it.getKey(), it.getValue()));
                     return ends.isEmpty();
                 });
+    }
+
+    /** A table whose rows are all in one file per bucket, however slow the machine. */
+    public TestTable tierInOneRound(TableSpec spec, List<Row> rows) {
+        // The table queues for its round at once, and keeps its place when the option changes.
+        TestTable table = spec.option(FRESHNESS, "0ms").create();
+        table.write(rows);
+        table.setOption(FRESHNESS, "1h");
+        tier(table);
+        return table;
     }
 
     public long snapshotId(TestTable table) {

@@ -101,7 +101,9 @@ public final class TableSpec {
         } else if (Boolean.getBoolean("fluss.test.statistics") && isArrow) {
             option("table.statistics.columns", "*");
         }
-        TablePath path = TablePath.of(Fluss.DATABASE, "t" + TABLES.incrementAndGet() + "x");
-        return new TestTable(fluss, path, descriptor.schema(schema.build()).build());
+        return new TestTable(
+                fluss,
+                () -> TablePath.of(Fluss.DATABASE, "t" + TABLES.incrementAndGet() + "x"),
+                descriptor.schema(schema.build()).build());
     }
 }

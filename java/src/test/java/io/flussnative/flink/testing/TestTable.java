@@ -3,11 +3,13 @@ package io.flussnative.flink.testing;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.flussnative.cluster.Leaders;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -44,14 +46,13 @@ public final class TestTable {
     private static final Duration NOTICED_WITHIN = Duration.ofSeconds(10);
 
     private final Fluss fluss;
-    private final TablePath path;
     private final TableDescriptor descriptor;
+    private TablePath path;
     private Connection connection;
     private Table table;
 
-    TestTable(Fluss fluss, TablePath path, TableDescriptor descriptor) {
+    TestTable(Fluss fluss, Supplier<TablePath> unusedNames, TableDescriptor descriptor) {
         this.fluss = fluss;
-        this.path = path;
         this.descriptor = descriptor;
         connection = fluss.connect();
         Cleanup.afterTest(
@@ -59,7 +60,7 @@ public final class TestTable {
                     drop();
                     Cleanup.inBackground(connection);
                 });
-        create();
+        create(unusedNames);
     }
 
     public TablePath path() {
@@ -184,13 +185,17 @@ public final class TestTable {
                 });
     }
 
+    void setOption(String key, String value) {
+        Wait.get(admin().alterTable(path, List.of(TableChange.set(key, value)), false));
+    }
+
     public void createPartition(String... values) {
         Wait.get(admin().createPartition(path, partition(values), false));
         awaitPartition(String.join("$", values));
     }
 
     public void awaitPartition(String name) {
-        Leaders.awaitOfPartition(admin(), path, name);
+        awaitLeaders(name, () -> Leaders.areElected(admin(), path, name));
         Wait.forSuccess(
                 () ->
                         admin().listOffsets(path, name, buckets(), new OffsetSpec.LatestSpec())
@@ -270,17 +275,19 @@ public final class TestTable {
     public void recreate() {
         drop();
         reconnect();
-        create();
+        create(this::path);
     }
 
     /**
      * The coordinator learns of a new table by watching ZooKeeper. If that watch runs late, as on a
-     * busy machine, it misses the table for good, and no bucket ever gets a leader.
+     * busy machine, it misses the table for good, and no bucket ever gets a leader. Each try takes
+     * the next name, because a dropped table leaves its part in the lake, which keeps the name.
      */
-    private void createUntilNoticed() {
+    private void createUntilNoticed(Supplier<TablePath> names) {
         Wait.until(
-                "the coordinator to notice " + path,
+                () -> "the coordinator to notice " + path,
                 () -> {
+                    path = names.get();
                     long before = fluss.cluster().timesNoticed(path.toString());
                     Wait.get(admin().createTable(path, descriptor, false));
                     if (Wait.within(
@@ -295,16 +302,20 @@ public final class TestTable {
                 });
     }
 
-    private void create() {
-        createUntilNoticed();
+    private void create(Supplier<TablePath> names) {
+        createUntilNoticed(names);
         if (!descriptor.isPartitioned()) {
-            Leaders.awaitOfTable(admin(), path);
+            awaitLeaders(path, () -> Leaders.areElected(admin(), path));
         }
         table = Wait.forSuccess(() -> connection.getTable(path));
         if (!descriptor.isPartitioned()) {
             // A leader answers only once the coordinator has told it of its bucket.
             offsets(new OffsetSpec.LatestSpec());
         }
+    }
+
+    private static void awaitLeaders(Object of, Callable<Boolean> areElected) {
+        Wait.until("the leaders of " + of, () -> Wait.forSuccess(areElected));
     }
 
     /** The client caches schemas, table ids and partitions for as long as it lives. */

@@ -1,6 +1,7 @@
 package io.flussnative.bench.data;
 
 import io.flussnative.bench.Progress;
+import io.flussnative.cluster.Leaders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,7 +19,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.fluss.client.ConnectionFactory;
 import org.apache.fluss.client.FlussConnection;
 import org.apache.fluss.client.admin.Admin;
-import org.apache.fluss.client.admin.FlussAdmin;
 import org.apache.fluss.client.admin.OffsetSpec;
 import org.apache.fluss.client.metadata.KvSnapshots;
 import org.apache.fluss.client.metadata.MetadataUpdater;
@@ -30,9 +30,6 @@ import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.row.arrow.ArrowWriterPool;
 import org.apache.fluss.rpc.gateway.TabletServerGateway;
 import org.apache.fluss.rpc.messages.LookupRequest;
-import org.apache.fluss.rpc.messages.MetadataRequest;
-import org.apache.fluss.rpc.messages.MetadataResponse;
-import org.apache.fluss.rpc.messages.PbBucketMetadata;
 import org.apache.fluss.rpc.protocol.ApiError;
 import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 
@@ -103,25 +100,14 @@ public final class Tables implements Closeable {
         return writer(dataset);
     }
 
-    /**
-     * A tablet server that is asked before the coordinator knows the leaders may never learn them.
-     */
-    private void awaitElection(Dataset dataset) throws Exception {
-        MetadataRequest request = new MetadataRequest();
-        request.addTablePath().setDatabaseName(Dataset.DATABASE).setTableName(dataset.table());
+    private void awaitElection(Dataset dataset) throws InterruptedException {
         Instant deadline = Instant.now().plus(LEADER_DEADLINE);
-        while (!allLed(((FlussAdmin) admin).getAdminGateway().metadata(request).get())) {
+        while (!Leaders.areElected(admin, path(dataset))) {
             if (Instant.now().isAfter(deadline)) {
                 throw new IllegalStateException(dataset.table() + " has not got its leaders");
             }
             Thread.sleep(RETRY_MILLIS);
         }
-    }
-
-    private static boolean allLed(MetadataResponse response) {
-        List<PbBucketMetadata> buckets = response.getTableMetadataAt(0).getBucketMetadatasList();
-        return !buckets.isEmpty()
-                && buckets.stream().allMatch(it -> it.hasLeaderId() && it.getLeaderId() >= 0);
     }
 
     private RowWriter writer(Dataset dataset) throws Exception {

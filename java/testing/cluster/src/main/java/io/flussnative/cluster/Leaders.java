@@ -1,4 +1,4 @@
-package io.flussnative.flink.testing;
+package io.flussnative.cluster;
 
 import java.util.List;
 import org.apache.fluss.client.admin.Admin;
@@ -9,34 +9,25 @@ import org.apache.fluss.rpc.messages.MetadataResponse;
 import org.apache.fluss.rpc.messages.PbBucketMetadata;
 
 /**
- * Waits for the leaders of a new table or partition, asking only the coordinator.
+ * Tells whether a new table or partition has its leaders, asking only the coordinator.
  *
  * <p>A tablet server that is asked too early reads the buckets from ZooKeeper, without leaders, and
  * can store that answer over the coordinator's newer one. It then knows no leader for good.
  */
-final class Leaders {
+public final class Leaders {
     private Leaders() {}
 
-    static void awaitOfTable(Admin admin, TablePath table) {
-        MetadataRequest request = about(table);
-        Wait.until(
-                "the leaders of " + table,
-                () -> allLed(ask(admin, request).getTableMetadataAt(0).getBucketMetadatasList()));
+    public static boolean areElected(Admin admin, TablePath table) {
+        return allLed(ask(admin, about(table)).getTableMetadataAt(0).getBucketMetadatasList());
     }
 
-    static void awaitOfPartition(Admin admin, TablePath table, String partition) {
+    public static boolean areElected(Admin admin, TablePath table, String partition) {
         MetadataRequest request = about(table);
         request.addPartitionsPath()
                 .setDatabaseName(table.getDatabaseName())
                 .setTableName(table.getTableName())
                 .setPartitionName(partition);
-        Wait.until(
-                "the leaders of " + partition,
-                () ->
-                        allLed(
-                                ask(admin, request)
-                                        .getPartitionMetadataAt(0)
-                                        .getBucketMetadatasList()));
+        return allLed(ask(admin, request).getPartitionMetadataAt(0).getBucketMetadatasList());
     }
 
     private static MetadataRequest about(TablePath table) {
@@ -48,8 +39,7 @@ final class Leaders {
     }
 
     private static MetadataResponse ask(Admin admin, MetadataRequest request) {
-        return Wait.forSuccess(
-                () -> ((FlussAdmin) admin).getAdminGateway().metadata(request).get());
+        return ((FlussAdmin) admin).getAdminGateway().metadata(request).join();
     }
 
     private static boolean allLed(List<PbBucketMetadata> buckets) {
