@@ -10,7 +10,7 @@ mod sharing;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fluss_client::rpc::codes;
 use fluss_client::rpc::messages::{BucketFetch, BucketRecords, FetchRequest, RemoteLog};
@@ -36,7 +36,7 @@ fn scan_of(server: &FaultyServer) -> ReaderDescriptor {
         host: "127.0.0.1".into(),
         port: server.port,
     }]);
-    client.request_timeout = Duration::from_millis(300);
+    client.request_timeout = DEADLINE;
     let mut options = ReadOptions {
         memory: MEMORY,
         log_level: Some(LogLevel::Warning),
@@ -64,6 +64,13 @@ fn start(ReaderDescriptor { client, scan, .. }: ReaderDescriptor) -> Reader {
 
 fn open(server: &FaultyServer) -> Reader {
     start(scan_of(server))
+}
+
+/// Soon gives up on a request, and on a fault that lasts. A busy machine can make it try again.
+fn open_impatient(server: &FaultyServer) -> Reader {
+    let mut scan = scan_of(server);
+    scan.client.request_timeout = Duration::from_millis(300);
+    start(scan)
 }
 
 fn bucket(id: i32) -> Bucket {
@@ -119,7 +126,7 @@ fn next(reader: &Reader) -> Content {
 
 /// The offsets that a bounded split of bucket 2 gives, and how it ends.
 fn read(server: &FaultyServer, stop: i64) -> (Vec<i64>, Result<Ending>) {
-    let (reader, mut offsets) = (open(server), Vec::new());
+    let (reader, mut offsets) = (open_impatient(server), Vec::new());
     add(&reader, 2, Some(stop));
     loop {
         match next(&reader) {
@@ -288,9 +295,7 @@ fn small_backlogs_come_in_the_order_of_their_splits_whichever_is_answered_first(
     });
     // Which split would overtake depends on when each arrives, so one round shows little.
     for round in 0..40 {
-        let mut scan = scan_of(&server);
-        scan.client.request_timeout = DEADLINE;
-        let reader = start(scan);
+        let reader = open(&server);
         for bucket in 0..BUCKETS {
             add(&reader, bucket, Some(1));
             std::thread::sleep(Duration::from_micros(20 * round));
@@ -330,7 +335,12 @@ fn closing_wakes_a_waiter_and_frees_all_while_the_server_is_silent() {
         reader.close();
         assert!(!waiter.join().unwrap());
     });
-    assert_eq!(reader.bytes_held(), 0);
+    // The reader's thread frees its part as it ends, which `close` does not wait for.
+    let closed = Instant::now();
+    while reader.bytes_held() > 0 {
+        assert!(closed.elapsed() < DEADLINE / 2, "memory is still held");
+        std::thread::sleep(Duration::from_millis(1));
+    }
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_partition_that_seems_gone_for_a_moment_is_still_read() {
 #[test]
 fn a_partition_that_stays_gone_is_given_up_after_a_warning() {
     let server = FaultyServer::start(|it| each_bucket(it, |_| error(codes::PARTITION_NOT_EXISTS)));
-    let reader = open(&server);
+    let reader = open_impatient(&server);
     add(&reader, 0, None);
     assert!(matches!(next(&reader), Content::Warning(_)));
     assert!(matches!(

@@ -5,9 +5,7 @@ use super::*;
 #[test]
 fn thousands_of_partitions_share_a_few_connections() {
     let server = FaultyServer::start(|request| each_bucket(request, |it| rows(it, 1)));
-    let mut scan = scan_of(&server);
-    scan.client.request_timeout = DEADLINE;
-    let reader = start(scan);
+    let reader = open(&server);
     add_partitions(&reader, 5000, Some(1));
     finish(&reader, 5000);
     assert!(server.connections.load(Ordering::Relaxed) <= 7);
@@ -29,9 +27,7 @@ fn quiet_buckets_leave_the_short_polls_of_a_busy_one_and_still_get_their_rows() 
             }
         })
     });
-    let mut scan = scan_of(&server);
-    scan.client.request_timeout = DEADLINE;
-    let reader = start(scan);
+    let reader = open(&server);
     add_partitions(&reader, 1000, None);
     let next_split = || {
         assert!(reader.wait(DEADLINE));
@@ -42,7 +38,7 @@ fn quiet_buckets_leave_the_short_polls_of_a_busy_one_and_still_get_their_rows() 
         let poll = fetches.iter().rfind(|it| it.max_wait_ms == Some(wait));
         poll.map_or(0, |it| it.tables[0].buckets.len())
     };
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     while size_of_last_poll(100) < 1000 - 32 || size_of_last_poll(50) > 32 {
         assert!(started.elapsed() < DEADLINE, "the quiet buckets stay");
         assert_eq!(next_split(), 0);

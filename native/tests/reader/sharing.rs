@@ -11,10 +11,7 @@ fn read_one_row(client: &Arc<Client>, scan: &Scan) {
 }
 
 fn client_and_scan(server: &FaultyServer) -> (Arc<Client>, Scan) {
-    let ReaderDescriptor {
-        mut client, scan, ..
-    } = scan_of(server);
-    client.request_timeout = DEADLINE;
+    let ReaderDescriptor { client, scan, .. } = scan_of(server);
     (Arc::new(Client::new(client)), scan)
 }
 
