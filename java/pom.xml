@@ -110,8 +110,9 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- Tests are short, so the optimizing compiler would cost more than it saves. -->
-            <argLine>${flink.jvm.options} -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:MetaspaceSize=512m -Xcheck:jni</argLine>
+            <!-- Tests are short, so the optimizing compiler would cost more than it saves. Without
+                 it, the default room for compiled code is 48 MB, which Flink's planner overfills. -->
+            <argLine>${flink.jvm.options} -Xms2g -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:MetaspaceSize=512m -Xcheck:jni</argLine>
             <forkedProcessTimeoutInSeconds>${test.deadline.seconds}</forkedProcessTimeoutInSeconds>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

@@ -40,7 +40,7 @@ class DeploymentIT extends DistributionTest {
         lake.tier(tiered);
         keyed.awaitSnapshot();
         rows = concat(rows, keyed.write(tiered.write(numbered(500, 510))));
-        FlinkCluster flink = startFlink(Jars.withPlugins());
+        FlinkCluster flink = startFlink(Jars.withPlugins(), FlinkCluster.SLOTS);
 
         String client =
                 flink.distribution.sql(
@@ -60,7 +60,7 @@ class DeploymentIT extends DistributionTest {
 
         assertThat(client).contains("Job ID", "Reading " + keyed.path() + " natively");
         expectPrinted(flink, rows, "lake", "s3", "stock");
-        for (int id = 0; id < FlinkCluster.TASK_MANAGERS; id++) {
+        for (int id = 0; id < FlinkCluster.SLOTS; id++) {
             assertThat(flink.output(id)).contains("Reading " + tiered.path() + " natively");
         }
         assertNoJniWarning(flink);
@@ -84,7 +84,8 @@ class DeploymentIT extends DistributionTest {
         assertThat(client).contains("Job ID");
         expectPrinted(flink, rows, "added");
 
-        runInTurn(flink, 1, table, rows);
+        Path own = Jars.add(ReadJob.class, Files.copy(Jars.ours(), dir.resolve("own.jar")));
+        runInTurn(flink, 1, table, rows, own.toString());
         assertThat(flink.footprint(0).libraries).isEqualTo(1);
         assertNoJniWarning(flink);
     }
@@ -94,13 +95,20 @@ class DeploymentIT extends DistributionTest {
         TestTable table = table(ID_AND_VALUE).buckets(2).create();
         List<Row> rows = table.write(numbered(0, 100));
         FlinkCluster flink = startFlink(List.of());
-        runInTurn(flink, 3, table, rows);
+        // Each job loads our jar anew from there, and is spared its upload.
+        String[] program = {
+            "--classpath",
+            Jars.ours().toUri().toString(),
+            Jars.add(ReadJob.class, dir.resolve("job.jar")).toString()
+        };
+        runInTurn(flink, 3, table, rows, program);
         Footprint before = flink.footprint(0);
 
-        runInTurn(flink, 17, table, rows);
+        runInTurn(flink, 17, table, rows, program);
 
         assertStaysFlat(flink, before);
-        assertThat(flink.output(0).split("Reading " + table.path() + " natively")).hasSize(20 + 1);
+        assertThat(flink.output(0).split("Reading " + table.path() + " natively"))
+                .hasSize(20 * FlinkCluster.SLOTS + 1);
     }
 
     @Test
@@ -138,21 +146,19 @@ class DeploymentIT extends DistributionTest {
         }
     }
 
-    private void runInTurn(FlinkCluster flink, int jobs, TestTable table, List<Row> rows)
-            throws IOException {
-        Path jar = Jars.add(ReadJob.class, Files.copy(Jars.ours(), dir.resolve(jobs + ".jar")));
-        String printed =
-                flink.distribution.flink(
-                        "run",
-                        "--parallelism",
-                        "2",
-                        "--class",
-                        ReadJob.class.getName(),
-                        jar.toString(),
+    private void runInTurn(
+            FlinkCluster flink, int jobs, TestTable table, List<Row> rows, String... program) {
+        List<String> arguments =
+                new ArrayList<>(
+                        List.of("run", "--parallelism", "2", "--class", ReadJob.class.getName()));
+        arguments.addAll(List.of(program));
+        arguments.addAll(
+                List.of(
                         fluss().cluster().bootstrapServers(),
                         table.toString(),
                         String.valueOf(rows.size()),
-                        String.valueOf(jobs));
+                        String.valueOf(jobs)));
+        String printed = flink.distribution.flink(arguments.toArray(new String[0]));
         IntStream.range(0, jobs).forEach(job -> assertPrinted(printed, "job" + job, rows));
         flink.cancelJobs();
     }

@@ -22,7 +22,11 @@ abstract class DistributionTest extends IntegrationTest {
     static final String FLINK = EnvironmentInformation.getVersion();
 
     static FlinkCluster startFlink(List<Path> lib) {
-        FlinkCluster flink = new FlinkCluster(FLINK, lib);
+        return startFlink(lib, 1);
+    }
+
+    static FlinkCluster startFlink(List<Path> lib, int taskManagers) {
+        FlinkCluster flink = new FlinkCluster(FLINK, lib, taskManagers);
         Cleanup.afterTest(flink::close);
         return flink;
     }

@@ -74,7 +74,7 @@ class Soak extends DistributionTest {
 
     @Test
     void noRowIsLostOrRepeatedAndNothingGrows() throws IOException {
-        flink = startFlink(Jars.withPlugins());
+        flink = startFlink(Jars.withPlugins(), FlinkCluster.SLOTS);
         log =
                 new SoakTable(
                         table(ID_AND_VALUE + ", p STRING")

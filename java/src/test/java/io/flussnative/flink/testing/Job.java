@@ -146,19 +146,20 @@ public final class Job {
     /** Waits for exactly these rows, in any order, counted from the job's start. */
     public Job expect(List<Row> expected) {
         List<Row> wanted = List.copyOf(expected);
-        awaitRows(wanted.size());
-        if (mayBeGarbled()) {
-            return holdTo(() -> assertThat(rows()).as(side + " rows").hasSameSizeAs(wanted));
-        }
-        return holdTo(() -> assertSameRows(side + " rows", rows(), wanted));
+        return expect(wanted.size(), () -> assertSameRows(side + " rows", rows(), wanted));
     }
 
     public Job expectInOrder(List<Row> expected) {
         List<Row> wanted = List.copyOf(expected);
-        expect(wanted);
-        return mayBeGarbled()
-                ? this
-                : holdTo(() -> Rows.assertSameOrder(side + " rows", rows(), wanted));
+        return expect(wanted.size(), () -> Rows.assertSameOrder(side + " rows", rows(), wanted));
+    }
+
+    private Job expect(int count, Runnable expectation) {
+        await(count + " rows", () -> capture.size() >= count);
+        return holdTo(
+                mayBeGarbled()
+                        ? () -> assertThat(capture.size()).as(side + " rows").isEqualTo(count)
+                        : expectation);
     }
 
     /** In a log of rows, stock 1.0.0 leaves text in a network buffer that it has released. */

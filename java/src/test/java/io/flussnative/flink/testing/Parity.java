@@ -18,15 +18,20 @@ public final class Parity {
     /** Exactly these rows, in any order, counted from the jobs' start. */
     public Parity expect(List<Row> rows) {
         stock.expect(rows);
-        ours.expect(rows).assertNative();
-        assertThat(stock.count("nativeRows")).isZero();
-        return this;
+        ours.expect(rows);
+        return assertWhoRead();
     }
 
     public Parity expectInOrder(List<Row> rows) {
         stock.expectInOrder(rows);
         ours.expectInOrder(rows);
-        return expect(rows);
+        return assertWhoRead();
+    }
+
+    private Parity assertWhoRead() {
+        ours.assertNative();
+        assertThat(stock.count("nativeRows")).isZero();
+        return this;
     }
 
     public Parity awaitEnd() {

@@ -1,15 +1,16 @@
 package io.flussnative.flink.testing;
 
 import static java.util.stream.Collectors.toList;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
@@ -63,8 +64,8 @@ public final class Rows {
     /** The same rows, each as often, in any order. */
     public static void assertSameRows(String what, List<Row> actual, List<Row> expected) {
         List<Row> missing = minus(expected, actual);
-        List<Row> extra = minus(actual, expected);
-        if (!missing.isEmpty() || !extra.isEmpty()) {
+        if (!missing.isEmpty() || actual.size() != expected.size()) {
+            List<Row> extra = minus(actual, expected);
             throw new AssertionError(
                     String.format(
                             "%s: of %d rows, %d are missing and %d are extra%nmissing: %s%nextra:   %s",
@@ -78,7 +79,9 @@ public final class Rows {
     }
 
     public static void assertSameOrder(String what, List<Row> actual, List<Row> expected) {
-        assertThat(actual.size()).as(what).isEqualTo(expected.size());
+        if (actual.size() != expected.size()) {
+            assertSameRows(what, actual, expected);
+        }
         for (int i = 0; i < actual.size(); i++) {
             if (!comparable(actual.get(i)).equals(comparable(expected.get(i)))) {
                 throw new AssertionError(
@@ -106,20 +109,26 @@ public final class Rows {
     private static Object comparable(Object value) {
         if (value instanceof Row) {
             Row row = (Row) value;
-            return List.of(
-                    row.getKind(),
-                    comparable(
-                            IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray()));
+            return List.of(row.getKind(), comparable(row.getArity(), row::getField));
         } else if (value instanceof Map) {
             Map<Object, Object> map = new HashMap<>();
             ((Map<?, ?>) value).forEach((key, it) -> map.put(comparable(key), comparable(it)));
             return map;
+        } else if (value instanceof byte[]) {
+            return ByteBuffer.wrap((byte[]) value);
+        } else if (value instanceof Object[]) {
+            Object[] items = (Object[]) value;
+            return comparable(items.length, i -> items[i]);
         } else if (value != null && value.getClass().isArray()) {
-            return IntStream.range(0, Array.getLength(value))
-                    .mapToObj(i -> comparable(Array.get(value, i)))
-                    .collect(toList());
+            return comparable(Array.getLength(value), i -> Array.get(value, i));
         }
         return value;
+    }
+
+    private static List<Object> comparable(int count, IntFunction<Object> item) {
+        Object[] items = new Object[count];
+        Arrays.setAll(items, i -> comparable(item.apply(i)));
+        return Arrays.asList(items);
     }
 
     /** Parses "name TYPE, name TYPE". */

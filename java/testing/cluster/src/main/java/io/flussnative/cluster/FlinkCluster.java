@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A JobManager and two TaskManagers of one slot each, started by Flink's own scripts. */
+/** A JobManager and TaskManagers with two slots among them, started by Flink's own scripts. */
 public final class FlinkCluster implements AutoCloseable {
-    public static final int TASK_MANAGERS = 2;
+    public static final int SLOTS = 2;
 
     public final FlinkDistribution distribution;
     private final ChildProcess jobManager;
@@ -23,17 +23,21 @@ public final class FlinkCluster implements AutoCloseable {
     private final HttpClient http =
             HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
 
-    /** The jars go into lib/. */
-    public FlinkCluster(String version, List<Path> jars) {
+    /** The jars go into lib/. There are one or two TaskManagers. */
+    public FlinkCluster(String version, List<Path> jars, int taskManagerCount) {
         distribution = new FlinkDistribution(version, jars);
         jobManager = daemon("jobmanager", "jobmanager.sh");
         try {
             jobManager.start();
-            for (int id = 0; id < TASK_MANAGERS; id++) {
-                taskManagers.add(daemon("taskmanager-" + id, "taskmanager.sh"));
+            for (int id = 0; id < taskManagerCount; id++) {
+                taskManagers.add(
+                        daemon(
+                                "taskmanager-" + id,
+                                "taskmanager.sh",
+                                "-Dtaskmanager.numberOfTaskSlots=" + SLOTS / taskManagerCount));
                 taskManagers.get(id).start();
             }
-            jobManager.awaitReady(() -> overview("taskmanagers") == TASK_MANAGERS);
+            jobManager.awaitReady(() -> overview("slots-total") == SLOTS);
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -79,8 +83,7 @@ public final class FlinkCluster implements AutoCloseable {
                     while (job.find()) {
                         request("PATCH", "/jobs/" + job.group(1));
                     }
-                    return overview("jobs-running") == 0
-                            && overview("slots-available") == TASK_MANAGERS;
+                    return overview("jobs-running") == 0 && overview("slots-available") == SLOTS;
                 });
     }
 
@@ -91,11 +94,12 @@ public final class FlinkCluster implements AutoCloseable {
         distribution.close();
     }
 
-    private ChildProcess daemon(String name, String script) {
+    private ChildProcess daemon(String name, String script, String... settings) {
         Path dir = distribution.dir.resolve(name);
         List<String> command =
                 ChildProcess.endingWithParent(
                         dir.resolve("scratch"), distribution.script(script), "start-foreground");
+        command.addAll(List.of(settings));
         return new ChildProcess(dir, command, distribution.environment());
     }
 

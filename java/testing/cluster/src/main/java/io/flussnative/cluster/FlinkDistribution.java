@@ -11,7 +11,9 @@ public final class FlinkDistribution implements AutoCloseable {
     /** The JDK that Flink runs on. By default that of this JVM. */
     private static final String JAVA_HOME_PROPERTY = "flink.java.home";
 
-    private static final String LIGHT_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+    /** Also for the helper JVMs, of which each of Flink's scripts starts up to three. */
+    private static final String LIGHT_JVM =
+            "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=128m";
 
     final Path dir = Directories.createTemporary("flink-cluster-");
     final Path javaHome =
@@ -42,12 +44,8 @@ public final class FlinkDistribution implements AutoCloseable {
                         "env.log.dir: " + dir,
                         "env.pid.dir: " + dir,
                         "io.tmp.dirs: " + dir,
-                        "env.java.opts.client: " + LIGHT_JVM,
-                        "env.java.opts.jobmanager: " + LIGHT_JVM,
                         // With its heap touched in advance, only other memory can grow.
-                        "env.java.opts.taskmanager: "
-                                + LIGHT_JVM
-                                + " -XX:+AlwaysPreTouch -Xcheck:jni -Djava.io.tmpdir="
+                        "env.java.opts.taskmanager: -XX:+AlwaysPreTouch -Xcheck:jni -Djava.io.tmpdir="
                                 + dir);
         Directories.write(dir.resolve("conf/config.yaml"), String.join("\n", settings));
     }
@@ -97,6 +95,7 @@ public final class FlinkDistribution implements AutoCloseable {
     Map<String, String> environment() {
         return Map.of(
                 "JAVA_HOME", javaHome.toString(),
+                "JAVA_TOOL_OPTIONS", LIGHT_JVM,
                 "FLINK_CONF_DIR", dir.resolve("conf").toString(),
                 "FLINK_LIB_DIR", dir.resolve("lib").toString());
     }

@@ -18,6 +18,8 @@ final class ServerJars {
                     "-Xmx768m",
                     "-XX:+UseSerialGC",
                     "-XX:TieredStopAtLevel=1",
+                    // Loading classes would otherwise cause several full collections.
+                    "-XX:MetaspaceSize=256m",
                     "-XX:-UsePerfData",
                     // Most of their time goes into loading classes, none of which are ours to test.
                     "-XX:+UnlockDiagnosticVMOptions",
