@@ -48,7 +48,7 @@ test-suites:
 		-Dit.test='org/apache/fluss/**/Native*IT' -Dfailsafe.failIfNoSpecifiedTests=false
 
 test-jars:
-	@$(TIMED) $(MVN) --threads 2 verify --projects '!testing/fluss-suites' -Dcluster.tests.skip $(MATRIX)
+	@$(TIMED) $(MVN) --threads 3 verify --projects '!testing/fluss-suites' -Dcluster.tests.skip $(MATRIX)
 
 test-containers:
 	$(MVN) $(ON_FIRST_JAR) --activate-profiles containers -Dit.test=EndToEndIT
