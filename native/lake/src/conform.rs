@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryArray, Int32Array, Int64Array, ListArray, RecordBatch,
-    RecordBatchOptions, StructArray, new_null_array,
+    Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, Int32Array,
+    Int64Array, ListArray, RecordBatch, RecordBatchOptions, StructArray, TimestampMillisecondArray,
+    new_null_array,
 };
+use arrow::buffer::{Buffer, OffsetBuffer};
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{
-    ArrowPrimitiveType, DataType, Fields, Int8Type, Int16Type, Int32Type, Int64Type, SchemaRef,
-    Time32MillisecondType, TimeUnit, TimestampMillisecondType,
+    ArrowPrimitiveType, DataType, Decimal128Type, Fields, Float32Type, Float64Type, Int8Type,
+    Int16Type, Int32Type, Int64Type, SchemaRef, Time32MillisecondType, TimeUnit,
+    TimestampMillisecondType,
 };
 use arrow::error::ArrowError;
 use fluss_core::{ErrorKind, Result, ResultExt};
 
-type Conformed = std::result::Result<ArrayRef, ArrowError>;
+pub(super) type Conformed = std::result::Result<ArrayRef, ArrowError>;
 
 /// Takes the columns of `schema` from `batch` by name. Those that it lacks are null.
 pub(super) fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
@@ -28,19 +31,55 @@ pub(super) fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordB
             ),
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),
         });
-    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    RecordBatch::try_new_with_options(schema.clone(), columns.collect::<Result<_>>()?, &options)
+    batch_of(schema, columns.collect::<Result<_>>()?, batch.num_rows())
+}
+
+pub(super) fn batch_of(
+    schema: &SchemaRef,
+    columns: Vec<ArrayRef>,
+    rows: usize,
+) -> Result<RecordBatch> {
+    let options = RecordBatchOptions::new().with_row_count(Some(rows));
+    RecordBatch::try_new_with_options(schema.clone(), columns, &options)
         .or_kind(ErrorKind::Internal)
 }
 
-fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
+pub(super) fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
     use DataType::*;
     Ok(match (array.data_type(), to) {
         (from, to) if from == to => array.clone(),
         (RunEndEncoded(_, values), _) => convert(&cast(array, values.data_type())?, to)?,
         (Utf8, Binary) => Arc::new(BinaryArray::from(array.as_string::<i32>().clone())),
-        (LargeUtf8 | Utf8View | LargeBinary | BinaryView | FixedSizeBinary(_), Binary) => {
-            cast(array, to)?
+        (BinaryView, Binary) => Arc::new(copy_out(array.as_binary_view())?),
+        (FixedSizeBinary(width), Binary) => {
+            let offsets = OffsetBuffer::from_repeated_length(*width as usize, array.len());
+            let bytes = array.as_fixed_size_binary().values().clone();
+            Arc::new(BinaryArray::try_new(
+                offsets,
+                bytes,
+                array.nulls().cloned(),
+            )?)
+        }
+        (LargeUtf8 | Utf8View | LargeBinary, Binary) => cast(array, to)?,
+        (FixedSizeBinary(12), Timestamp(..) | Struct(_)) => {
+            from_int96(array.as_fixed_size_binary(), to)?
+        }
+        // Iceberg lets a column widen in these three ways.
+        (Int32, Int64) => Arc::new(
+            array
+                .as_primitive::<Int32Type>()
+                .unary::<_, Int64Type>(i64::from),
+        ),
+        (Float32, Float64) => Arc::new(
+            array
+                .as_primitive::<Float32Type>()
+                .unary::<_, Float64Type>(f64::from),
+        ),
+        (Decimal128(from, scale), Decimal128(precision, same))
+            if from < precision && scale == same =>
+        {
+            let decimals = array.as_primitive::<Decimal128Type>().clone();
+            Arc::new(decimals.with_data_type(to.clone()))
         }
         (Int32, Int8) => narrow::<Int8Type>(array)?,
         (Int32, Int16) => narrow::<Int16Type>(array)?,
@@ -87,6 +126,51 @@ fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
             )));
         }
     })
+}
+
+fn copy_out(views: &BinaryViewArray) -> std::result::Result<BinaryArray, ArrowError> {
+    let size: usize = views.lengths().map(|it| it as usize).sum();
+    if i32::try_from(size).is_err() {
+        return Err(ArrowError::OffsetOverflowError(size));
+    }
+    let (mut offsets, mut bytes) = (
+        Vec::with_capacity(views.len() + 1),
+        Vec::with_capacity(size),
+    );
+    offsets.push(0);
+    offsets.extend(views.iter().map(|value| {
+        bytes.extend_from_slice(value.unwrap_or_default());
+        bytes.len() as i32
+    }));
+    let offsets = OffsetBuffer::new(offsets.into());
+    BinaryArray::try_new(offsets, Buffer::from_vec(bytes), views.nulls().cloned())
+}
+
+/// Each value is the nanoseconds of a day, and then the Julian number of that day.
+fn from_int96(stored: &FixedSizeBinaryArray, to: &DataType) -> Conformed {
+    const JULIAN_DAY_OF_1970: i64 = 2_440_588;
+    let halves = stored.value_data().as_chunks::<12>().0.iter().map(|value| {
+        let [nanos @ .., a, b, c, d] = *value;
+        let day = i64::from(i32::from_le_bytes([a, b, c, d])) - JULIAN_DAY_OF_1970;
+        let nanos = i64::from_le_bytes(nanos);
+        let millis = day * 86_400_000 + nanos.div_euclid(1_000_000);
+        (millis, nanos.rem_euclid(1_000_000) as i32)
+    });
+    let (millis, nanos): (Vec<_>, Vec<_>) = halves.unzip();
+    let nulls = stored.nulls().cloned();
+    let DataType::Struct(fields) = to else {
+        return Ok(Arc::new(TimestampMillisecondArray::try_new(
+            millis.into(),
+            nulls,
+        )?));
+    };
+    let (millis, nanos) = (Int64Array::from(millis), Int32Array::from(nanos));
+    let columns: Vec<ArrayRef> = vec![Arc::new(millis), Arc::new(nanos)];
+    Ok(Arc::new(StructArray::try_new(
+        fields.clone(),
+        columns,
+        nulls,
+    )?))
 }
 
 /// By position, as stock does, and because the halves of a map's entries go by many names.

@@ -11,9 +11,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use fluss_core::{Budget, Error, ErrorKind, RangedRead, Result};
 use futures::StreamExt;
+use futures::stream::BoxStream;
 use parking_lot::Mutex;
-
-use super::request::LakeRows;
 
 /// A larger range is the sign of a damaged footer, and would be allocated at once.
 const LARGEST_READ: u64 = 2 << 30;
@@ -40,6 +39,13 @@ impl Files {
             budget,
             seen: Arc::default(),
         }
+    }
+
+    /// For the reads of one file, whose errors name it whatever else is read meanwhile.
+    pub fn for_file(&self, path: &str) -> Self {
+        let files = Self::new(self.storage.clone(), self.budget.clone());
+        path.clone_into(&mut files.seen.lock().last_file);
+        files
     }
 
     /// `None` if there is no such file.
@@ -108,12 +114,14 @@ impl Files {
     /// The decoders of other crates panic on some files. That ends the stream with an error which
     /// names the file. Its kind says that we cannot read the file, and not that the file is corrupt,
     /// which a panic does not show.
-    pub fn guard<'a>(&'a self, rows: LakeRows<'a>) -> LakeRows<'a> {
-        let explain = |panic: Box<dyn Any + Send>| {
-            Err(self.locate(Error::unsupported(Error::from_panic(&*panic))))
+    pub fn guard<'a, T: 'a>(&self, rows: BoxStream<'a, Result<T>>) -> BoxStream<'a, Result<T>> {
+        let files = self.clone();
+        let explain = move |panic: Box<dyn Any + Send>| {
+            Err(files.locate(Error::unsupported(Error::from_panic(&*panic))))
         };
         let rows = AssertUnwindSafe(rows).catch_unwind();
-        rows.map(move |batch| batch.unwrap_or_else(explain)).boxed()
+        rows.map(move |batch| batch.unwrap_or_else(&explain))
+            .boxed()
     }
 
     fn locate(&self, error: Error) -> Error {

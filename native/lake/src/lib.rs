@@ -1,5 +1,5 @@
-//! A table's lake, Paimon or Iceberg. Their crates read it through our storage layer, except for
-//! plain Parquet files, which a reader of ours takes page by page.
+//! A table's lake, Paimon or Iceberg. Their crates read its metadata through our storage layer,
+//! and a reader of ours takes its Parquet files page by page.
 //!
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 #![cfg_attr(
@@ -19,6 +19,8 @@ mod paimon;
 mod parquet;
 mod parts;
 mod request;
+mod rows_left;
+mod selection;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -34,6 +36,7 @@ pub use self::listing::{Listed, Listing};
 pub use self::paimon::decode as decode_paimon_split;
 pub use self::parts::{IcebergDeletes, IcebergFile, IcebergPartition, LakeParts, StoredFile};
 pub use self::request::{LakeRows, Request};
+pub use self::selection::{Order, Selection, Test};
 
 /// One reader's access to the lake of one table.
 pub struct Lake {

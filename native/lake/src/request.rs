@@ -1,45 +1,43 @@
 //! A request for rows of the lake, and what the readers of both formats work out from it.
 
+use std::path::Path;
+
 use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
-use fluss_core::{ColumnType, Error, Expr, NamedType, Result, TableDescriptor, arrow_schema};
-use fluss_formats::BATCH_BYTES;
+use fluss_core::{ColumnType, Error, NamedType, Reservation, Result, TableDescriptor};
+use fluss_formats::merge::Tail;
 use futures::StreamExt;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 
-use crate::conform::conform;
 use crate::files::Files;
-use crate::{Lake, LakeMetadata, LakeParts};
+use crate::{Lake, LakeMetadata, LakeParts, Selection};
 
 const SYSTEM_COLUMNS: [&str; 3] = ["__bucket", "__offset", "__timestamp"];
 
-/// Rows in the order of the lake's own reader. Inside this crate they still have the lake's Arrow
-/// types, and only those of the columns that the lake has.
+/// Sorting takes this part of the budget, and then the disk.
+const SORTERS_IN_THE_BUDGET: usize = 4;
+
 pub type LakeRows<'a> = BoxStream<'a, Result<RecordBatch>>;
 
 pub struct Request<'a> {
     pub(crate) table: &'a TableDescriptor,
-    pub(crate) columns: &'a [NamedType],
-    pub(crate) schema: SchemaRef,
-    pub(crate) filter: Option<&'a Expr>,
+    pub(crate) selection: Selection<'a>,
     pub(crate) files: Files,
+    spill_directory: &'a Path,
 }
 
 impl<'a> Request<'a> {
-    /// Asks for `columns`. Rows that do not meet `filter` may be left out, but not all of them are.
     pub fn new(
         lake: &Lake,
         table: &'a TableDescriptor,
-        columns: &'a [NamedType],
-        filter: Option<&'a Expr>,
+        selection: Selection<'a>,
+        spill_directory: &'a Path,
     ) -> Self {
         Self {
             table,
-            columns,
-            schema: arrow_schema(columns),
-            filter,
+            selection,
             files: lake.files(),
+            spill_directory,
         }
     }
 
@@ -50,10 +48,9 @@ impl<'a> Request<'a> {
         metadata: &'a LakeMetadata,
     ) -> BoxFuture<'a, Result<LakeRows<'a>>> {
         Box::pin(async move {
-            let rows = self
+            Ok(self
                 .files
-                .guard(self.open_in_format(parts, metadata).await?);
-            Ok(rows.map(|batch| conform(&batch?, &self.schema)).boxed())
+                .guard(self.open_in_format(parts, metadata).await?))
         })
     }
 
@@ -85,7 +82,7 @@ impl<'a> Request<'a> {
         let is_known =
             |name: &&&str| SYSTEM_COLUMNS.contains(name) || self.table.schema.column(name).is_ok();
         let mut positions = Vec::new();
-        for NamedType { name, .. } in self.columns {
+        for NamedType { name, .. } in self.selection.columns {
             match (
                 lake.iter().position(|it| it == name),
                 lake.iter().find(|it| !is_known(it)),
@@ -113,6 +110,7 @@ impl<'a> Request<'a> {
         problem: &str,
     ) -> Result<()> {
         match self
+            .selection
             .columns
             .iter()
             .find(|it| it.column_type.holds(&is_affected))
@@ -124,22 +122,33 @@ impl<'a> Request<'a> {
             None => Ok(()),
         }
     }
-}
 
-/// The rows for a batch of about the usual size, from files of these sizes and row counts.
-pub(super) fn batch_rows(files: impl Iterator<Item = (u64, u64)>) -> usize {
-    const USUAL_COMPRESSION: u64 = 2;
-    let widest = files
-        .map(|(size, rows)| size / rows.max(1))
-        .max()
-        .unwrap_or(0);
-    (BATCH_BYTES as u64 / widest.saturating_mul(USUAL_COMPRESSION).max(1)).clamp(16, 4096) as usize
-}
+    /// The memory that reading may take, beside one page and one dictionary for each column.
+    pub(crate) fn memory(&self) -> usize {
+        self.files.budget().capacity()
+    }
 
-/// The fields of the row that has this name among `columns`, if there is one.
-pub(super) fn fields_of<'a>(columns: &'a [NamedType], name: &str) -> Option<&'a [NamedType]> {
-    match &columns.iter().find(|it| it.name == name)?.column_type {
-        ColumnType::Row(fields) => Some(fields),
-        _ => None,
+    pub(crate) fn sorter_memory(&self) -> usize {
+        self.memory() / SORTERS_IN_THE_BUDGET
+    }
+
+    /// Its memory is counted until the reservation is dropped.
+    pub(crate) fn sorter(&self) -> (Tail, Reservation) {
+        let memory = self.sorter_memory();
+        (
+            Tail::sorter(self.spill_directory, memory),
+            self.files.budget().overdraw(memory),
+        )
+    }
+
+    /// How to read the selection from Parquet files.
+    #[cfg(any(feature = "iceberg", feature = "paimon"))]
+    pub(crate) fn reading(&'a self, memory: usize) -> crate::parquet::Reading<'a> {
+        crate::parquet::Reading {
+            files: self.files.clone(),
+            tests: &self.selection.tests,
+            output: (0..self.selection.width).collect(),
+            memory,
+        }
     }
 }

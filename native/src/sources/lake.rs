@@ -1,20 +1,19 @@
 //! A lake split: the lake's rows, less those that the log's tail replaces, and then the tail.
 
 use arrow::array::{BooleanArray, RecordBatch};
-use arrow::buffer::BooleanBuffer;
 use arrow::compute::filter_record_batch;
 use async_stream::try_stream;
 use fluss_client::{LogRange, Projection};
-use fluss_core::{Batch, BatchStream, Error, ErrorKind, MICROSECOND_PRECISION, Result, ResultExt};
+use fluss_core::{
+    Batch, BatchStream, Error, ErrorKind, MICROSECOND_PRECISION, NamedType, Result, ResultExt,
+};
 use fluss_formats::merge::{KeyedColumns, Mask};
-use fluss_lake::{LakeParts, Request};
-use futures::TryStreamExt;
+use fluss_lake::{LakeParts, Order, Request, Selection, Test};
 
 use super::{Sources, log};
 use crate::LakeSplit;
 
 pub(super) fn open<'a>(sources: &'a Sources, split: &'a LakeSplit) -> BatchStream<'a> {
-    let filter = (split.pushed_filter.as_ref()).or(sources.scan.plan.exact_condition());
     Box::pin(try_stream! {
         let open = sources.table(split.bucket.table_id).await?;
         let projection = &*open.projection;
@@ -22,30 +21,29 @@ pub(super) fn open<'a>(sources: &'a Sources, split: &'a LakeSplit) -> BatchStrea
             Some(range) => Some((keyed_columns(projection, split)?, range)),
             None => None,
         };
-        let columns = merge.as_ref().map_or(&projection.columns, |(keyed, _)| &keyed.columns);
-        let request = Request::new(&sources.lake, &projection.table.descriptor, columns, filter);
-        let mut lake = request.open(&split.parts, &open.lake).await?;
         let mut mask = match &merge {
             Some((keyed, range)) => read_mask(sources, projection, split, keyed, *range).await?,
             None => None,
         };
+        let columns = merge.as_ref().map_or(&projection.columns, |(keyed, _)| &keyed.columns);
+        let width = projection.columns.len();
+        let (selection, leaves_mask) = select(sources, split, columns, width, mask.as_ref());
+        let spill_directory = &sources.tail_space.options.spill_directory;
+        let request = Request::new(&sources.lake, &projection.table.descriptor, selection, spill_directory);
 
         let mut to_skip = split.skip;
-        while let Some(batch) = lake.try_next().await? {
-            let mut wanted = match filter {
-                Some(filter) => filter.select(columns, &batch)?,
-                None => BooleanBuffer::new_set(batch.num_rows()),
+        for await rows in request.open(&split.parts, &open.lake).await? {
+            let rows = match mask.as_mut().filter(|_| leaves_mask) {
+                Some(mask) => current_rows(mask, rows?, width).await?,
+                None => rows?,
             };
-            if let Some(mask) = &mut mask {
-                wanted = mask.current_rows(&batch, &wanted).await?;
-            }
-            match select(batch, projection.columns.len(), wanted, &mut to_skip)? {
+            match after_skipped(&rows, &mut to_skip) {
                 Some(rows) => yield Batch::of_state(rows),
                 // A task can be cancelled only while it waits.
                 None => tokio::task::yield_now().await,
             }
         }
-        drop(lake);
+        drop(request);
         check_all_skipped(split.skip, to_skip)?;
 
         if let Some(mask) = mask {
@@ -54,6 +52,34 @@ pub(super) fn open<'a>(sources: &'a Sources, split: &'a LakeSplit) -> BatchStrea
             }
         }
     })
+}
+
+/// What the lake is asked for, and whether its rows must still pass the mask.
+fn select<'a>(
+    sources: &'a Sources,
+    split: &'a LakeSplit,
+    columns: &'a [NamedType],
+    width: usize,
+    mask: Option<&Mask<'_>>,
+) -> (Selection<'a>, bool) {
+    let plan = &sources.scan.plan;
+    let counted = split.pushed_filter.as_ref().or(plan.exact_condition());
+    let mut tests: Vec<_> = counted.map(Test::Meets).into_iter().collect();
+    let replaced = mask.map(Mask::replaced_keys);
+    let leaves_mask = matches!(replaced, Some(None));
+    tests.extend(replaced.flatten().map(Test::IsNotReplaced));
+    // Nothing resumes a split that has a tail, so the order of its rows does not matter.
+    let order = match split.tail {
+        Some(_) => Order::Cheapest,
+        None => Order::Stock,
+    };
+    let selection = Selection {
+        columns,
+        width: if leaves_mask { columns.len() } else { width },
+        tests,
+        order,
+    };
+    (selection, leaves_mask)
 }
 
 fn is_iceberg(split: &LakeSplit) -> bool {
@@ -109,27 +135,19 @@ async fn read_mask<'a>(
     }
 }
 
-/// The first `width` columns of the `wanted` rows, less those still to skip. `None` if none is left.
-fn select(
-    batch: RecordBatch,
-    width: usize,
-    wanted: BooleanBuffer,
-    to_skip: &mut u64,
-) -> Result<Option<RecordBatch>> {
-    let count = wanted.count_set_bits();
-    let skipped = (*to_skip).min(count as u64) as usize;
+/// The first `width` columns of the rows that `mask` lets pass.
+async fn current_rows(mask: &mut Mask<'_>, rows: RecordBatch, width: usize) -> Result<RecordBatch> {
+    let current = BooleanArray::new(mask.current_rows(&rows).await?, None);
+    (rows.project(&(0..width).collect::<Vec<_>>()))
+        .and_then(|it| filter_record_batch(&it, &current))
+        .or_kind(ErrorKind::Internal)
+}
+
+/// `None` if no row is left.
+fn after_skipped(rows: &RecordBatch, to_skip: &mut u64) -> Option<RecordBatch> {
+    let skipped = (*to_skip).min(rows.num_rows() as u64) as usize;
     *to_skip -= skipped as u64;
-    if skipped == count {
-        return Ok(None);
-    }
-    let columns: Vec<_> = (0..width).collect();
-    let rows = batch
-        .project(&columns)
-        .and_then(|it| filter_record_batch(&it, &BooleanArray::new(wanted, None)));
-    Ok(Some(
-        rows.or_kind(ErrorKind::Internal)?
-            .slice(skipped, count - skipped),
-    ))
+    (skipped < rows.num_rows()).then(|| rows.slice(skipped, rows.num_rows() - skipped))
 }
 
 fn check_all_skipped(count: u64, left: u64) -> Result<()> {

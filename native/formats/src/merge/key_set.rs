@@ -67,7 +67,7 @@ impl Keys {
         }
     }
 
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         match self {
             Self::Fixed { width, bytes } => bytes.len() / width,
             Self::Variable { offsets, .. } => offsets.len() - 1,

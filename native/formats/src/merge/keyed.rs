@@ -7,7 +7,7 @@ use fluss_core::{NamedType, Result, TableDescriptor, arrow_schema};
 pub struct KeyedColumns {
     /// The scan's columns, followed by the key columns that it lacks.
     pub columns: Vec<NamedType>,
-    key_positions: Vec<usize>,
+    pub(super) key_positions: Vec<usize>,
     /// How many of the columns are the scan's own.
     row_width: usize,
 }

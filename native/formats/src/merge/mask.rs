@@ -1,5 +1,7 @@
 //! Merges a log's tail with rows that have no order: it masks those that the tail replaces.
 
+use std::sync::Arc;
+
 use arrow::array::{ArrayRef, AsArray, RecordBatch};
 use arrow::buffer::BooleanBuffer;
 use fluss_core::{BatchStream, Budget, ColumnType, NamedType, Reservation, Result};
@@ -12,10 +14,24 @@ use super::keyed::KeyedColumns;
 use super::packed::pack;
 use super::tail::Tail;
 
+/// Exactly the keys whose older rows a tail replaces.
+pub struct ReplacedKeys {
+    /// Where the key's columns are among the keyed columns.
+    pub positions: Vec<usize>,
+    keys: Arc<KeySet>,
+}
+
+impl ReplacedKeys {
+    /// Which rows have none of these keys.
+    pub fn spare(&self, key: &[ArrayRef]) -> BooleanBuffer {
+        !&self.keys.find(&Keys::of(key))
+    }
+}
+
 pub struct Mask<'a> {
     keyed: &'a KeyedColumns,
     tail: LogTail,
-    changed: KeySet,
+    changed: Arc<KeySet>,
     /// Whether a key in the tail has text that is not valid UTF-8.
     pub has_invalid_text: bool,
     /// Once `changed` has outgrown its memory, it also masks some rows that the tail does not
@@ -49,32 +65,37 @@ impl<'a> Mask<'a> {
                 has_invalid_text,
                 doubtful: Tail::of_older_rows(space.options.clone(), space.memory.capacity() / 2),
                 _memory: budget.overdraw(changed.size()),
-                changed,
+                changed: Arc::new(changed),
             })
         })
     }
 
-    /// Those of the `wanted` rows that can be sent now. `batch` has the keyed columns.
+    /// `None` if the keys have outgrown memory. Each batch must then pass [`Self::current_rows`].
+    pub fn replaced_keys(&self) -> Option<ReplacedKeys> {
+        self.changed.is_exact().then(|| ReplacedKeys {
+            positions: self.keyed.key_positions.clone(),
+            keys: self.changed.clone(),
+        })
+    }
+
+    /// The rows that can be sent now. The others wait here. `batch` has the keyed columns.
     pub fn current_rows<'b>(
         &'b mut self,
         batch: &'b RecordBatch,
-        wanted: &'b BooleanBuffer,
     ) -> BoxFuture<'b, Result<BooleanBuffer>> {
         Box::pin(async move {
             let keys = Keys::of(&self.keyed.key_columns(batch));
             let masked = self.changed.find(&keys);
-            if !self.changed.is_exact() {
-                let (columns, mut packed) = (self.keyed.row_columns(batch), Vec::new());
-                for row in (&masked & wanted).set_indices() {
-                    packed.clear();
-                    pack(&columns, row, &mut packed);
-                    self.doubtful.push(keys.get(row), Some(&packed));
-                    if self.doubtful.is_full() {
-                        self.doubtful.spill().await?;
-                    }
+            let (columns, mut packed) = (self.keyed.row_columns(batch), Vec::new());
+            for row in masked.set_indices() {
+                packed.clear();
+                pack(&columns, row, &mut packed);
+                self.doubtful.push(keys.get(row), Some(&packed));
+                if self.doubtful.is_full() {
+                    self.doubtful.spill().await?;
                 }
             }
-            Ok(wanted & &!&masked)
+            Ok(!&masked)
         })
     }
 

@@ -48,6 +48,13 @@ impl SortedMerge {
         Ok(self.stand_on_head())
     }
 
+    /// As [`Self::advance`], for runs whose reads never wait. It lets other tasks have their turn,
+    /// and only then can its own be cancelled.
+    pub(super) async fn advance_in_turn(&mut self) -> Result<bool> {
+        tokio::task::coop::consume_budget().await;
+        self.advance().await
+    }
+
     /// Does what [`Self::advance`] does if that needs no new block, which is the usual case. If it
     /// returns false, the caller must call `advance`.
     #[inline]

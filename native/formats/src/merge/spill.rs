@@ -22,6 +22,9 @@ pub(super) struct Spill {
     /// Where each run ends. A run is a row of blocks, each with its length in front.
     ends: Vec<u64>,
     size: u64,
+    /// The largest block of the run that is being written.
+    largest_block: usize,
+    merge_memory: usize,
 }
 
 impl Spill {
@@ -35,6 +38,8 @@ impl Spill {
             block: Vec::new(),
             ends: Vec::new(),
             size: 0,
+            largest_block: 0,
+            merge_memory: 0,
         })
     }
 
@@ -44,6 +49,11 @@ impl Spill {
 
     pub fn size(&self) -> u64 {
         self.size
+    }
+
+    /// What a merge of the runs holds at most: the largest block of each.
+    pub fn merge_memory(&self) -> usize {
+        self.merge_memory
     }
 
     /// Adds an entry to the run that is being written.
@@ -58,6 +68,8 @@ impl Spill {
     pub fn end_run(&mut self) -> Result<()> {
         self.write_block()?;
         self.ends.push(self.size);
+        self.merge_memory += std::mem::take(&mut self.largest_block).max(BLOCK_BYTES);
+        self.block = Vec::new();
         (self.file.flush()).map_err(|error| failed(&self.directory, &error))
     }
 
@@ -80,6 +92,7 @@ impl Spill {
         let written =
             (self.file.write_all(&length)).and_then(|()| self.file.write_all(&self.block));
         self.size += (length.len() + self.block.len()) as u64;
+        self.largest_block = self.largest_block.max(self.block.len());
         self.block.clear();
         written.map_err(|error| failed(&self.directory, &error))
     }

@@ -1,6 +1,6 @@
 //! The last change of each key in a range of a changelog. What outgrows memory is spilled.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fluss_core::{Error, ErrorKind, Result};
 use futures::future::BoxFuture;
@@ -23,7 +23,8 @@ pub struct Tail {
     options: TailOptions,
     memory: usize,
     recent: Recent,
-    spill: Option<Spill>,
+    /// From new to old. Each run of one of these is a merge of runs that the one before it had.
+    spills: Vec<Option<Spill>>,
     sequence: u64,
 }
 
@@ -41,9 +42,18 @@ impl Tail {
             options,
             memory,
             recent: Recent::default(),
-            spill: None,
+            spills: Vec::new(),
             sequence: FIRST_TAIL_SEQUENCE,
         }
+    }
+
+    /// For sorting entries whose keys all differ. It takes as much disk as they need.
+    pub fn sorter(spill_directory: &Path, memory: usize) -> Self {
+        let options = TailOptions {
+            max_bytes: u64::MAX,
+            spill_directory: spill_directory.into(),
+        };
+        Self::new(options, memory)
     }
 
     /// Records a change that is newer than all before it. Without a row it is a deletion.
@@ -64,34 +74,33 @@ impl Tail {
 
     /// Moves the recent changes to disk.
     pub async fn spill(&mut self) -> Result<()> {
-        let mut spill = match self.spill.take() {
-            Some(spill) => spill,
-            None => Spill::create(&self.options.spill_directory)?,
-        };
+        let mut spill = self.take_spill(0)?;
         self.recent.sort();
         for slot in self.recent.slots.drain(..) {
             spill.append(slot.entry(&self.recent.entries).1)?;
         }
         spill.end_run()?;
         self.recent.entries.clear();
-        if spill.run_count() > (self.memory / BLOCK_BYTES).max(1) {
-            self.recent = Recent::default();
-            spill = self.merge_into_one_run(spill).await?;
+        let mut level = 0;
+        while spill.run_count() > 1 && spill.merge_memory() > self.memory {
+            level += 1;
+            spill = self.merge_into(level, spill).await?;
         }
-        self.check_size(spill.size())?;
-        tracing::debug!(
-            "The tail of a log has outgrown memory, and takes {} bytes on disk",
-            spill.size()
-        );
-        self.spill = Some(spill);
+        self.spills[level] = Some(spill);
+        let size = self.spills.iter().flatten().map(Spill::size).sum();
+        self.check_size(size)?;
+        tracing::debug!("A merge has outgrown memory, and takes {size} bytes on disk");
         Ok(())
     }
 
-    /// Runs that, merged, give the last change of each key. They stay within the tail's memory.
+    /// Runs that, merged, give the last change of each key. They stay within the tail's memory,
+    /// unless there are only two.
     pub async fn into_runs(mut self) -> Result<Vec<Run>> {
-        if self.spill.is_some() {
+        if !self.spills.is_empty() {
             self.spill().await?;
-            return Ok(self.spill.map(Spill::into_runs).unwrap_or_default());
+            self.merge_until_runs_fit().await?;
+            let spills = self.spills.into_iter().flatten();
+            return Ok(spills.flat_map(Spill::into_runs).collect());
         }
         self.check_size(self.recent.entries.len() as u64)?;
         self.recent.sort();
@@ -102,21 +111,56 @@ impl Tail {
         }])
     }
 
-    async fn merge_into_one_run(&self, spill: Spill) -> Result<Spill> {
-        let mut merged = Spill::create(&self.options.spill_directory)?;
-        let (mut merge, mut entry) = (SortedMerge::new(spill.into_runs()), Vec::new());
-        while merge.advance().await? {
+    async fn merge_until_runs_fit(&mut self) -> Result<()> {
+        loop {
+            self.spills.retain(Option::is_some);
+            let spills = || self.spills.iter().flatten();
+            let memory: usize = spills().map(Spill::merge_memory).sum();
+            if memory <= self.memory || spills().map(Spill::run_count).sum::<usize>() <= 2 {
+                return Ok(());
+            }
+            let newest = self.take_spill(0)?;
+            // A single run is merged with the next ones, as copying it alone would gain nothing.
+            let mut runs = newest.into_runs();
+            if runs.len() == 1 {
+                runs.extend(self.take_spill(1)?.into_runs());
+            }
+            let mut older = self.take_spill(1)?;
+            self.append_merged(runs, &mut older).await?;
+            self.spills[1] = Some(older);
+        }
+    }
+
+    /// The spill at `level`, with one more run that is the merge of those of `newer`.
+    async fn merge_into(&mut self, level: usize, newer: Spill) -> Result<Spill> {
+        let mut older = self.take_spill(level)?;
+        self.append_merged(newer.into_runs(), &mut older).await?;
+        Ok(older)
+    }
+
+    /// The merged entries all get the latest sequence number, so `runs` must be the newest.
+    async fn append_merged(&mut self, runs: Vec<Run>, to: &mut Spill) -> Result<()> {
+        self.recent = Recent::default();
+        let (mut merge, mut entry) = (SortedMerge::new(runs), Vec::new());
+        while merge.advance_in_place()? || merge.advance_in_turn().await? {
             let row = merge
                 .entry()
                 .map(|(Entry::Packed(it) | Entry::Stored(it))| it);
             entry.clear();
             put_entry(merge.key(), self.sequence, row, &mut entry);
-            merged.append(&entry)?;
-            // Nothing else here ever waits, and only a wait can be cancelled.
-            tokio::task::coop::consume_budget().await;
+            to.append(&entry)?;
         }
-        merged.end_run()?;
-        Ok(merged)
+        to.end_run()
+    }
+
+    fn take_spill(&mut self, level: usize) -> Result<Spill> {
+        if level == self.spills.len() {
+            self.spills.push(None);
+        }
+        match self.spills[level].take() {
+            Some(spill) => Ok(spill),
+            None => Spill::create(&self.options.spill_directory),
+        }
     }
 
     fn check_size(&self, size: u64) -> Result<()> {

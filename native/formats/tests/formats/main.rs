@@ -3,6 +3,7 @@
 
 mod log;
 mod merge;
+mod overlap;
 mod rows;
 mod sst;
 mod values;

@@ -1,20 +1,24 @@
-//! Refuses, before the first row, the splits for which the paimon crate would give wrong rows.
+//! Refuses, before the first row, the splits for which we or the paimon crate would give wrong rows.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{Array, AsArray};
+use arrow::datatypes::Int64Type;
 use fluss_core::{ColumnType, Error, MICROSECOND_PRECISION, Result};
+use futures::TryStreamExt;
 use paimon::spec::DataFileMeta;
 use paimon::{DataSplit, Table};
 
-use crate::parquet::check_int96_range;
+use super::columns::Columns;
+use super::data_files::{PaimonFile, Rows, data_file, windows_of};
+use crate::parquet::{Column, Reading};
 use crate::request::Request;
 
-pub(super) async fn admit(
-    request: &Request<'_>,
-    table: &Table,
-    splits: &[DataSplit],
-    batch_rows: usize,
-) -> Result<()> {
+const MILLIS_THAT_FIT: Range<i64> = i64::MIN / 1_000_000..i64::MAX / 1_000_000;
+
+pub(super) fn admit(request: &Request<'_>, table: &Table, splits: &[DataSplit]) -> Result<()> {
     let ignores_deletes = table.schema().core_options().ignore_delete();
-    let far_timestamps = columns_that_may_outrun_nanoseconds(request);
     for split in splits {
         for (number, file) in split.data_files().iter().enumerate() {
             if ignores_deletes && file.delete_row_count.is_none_or(|it| it > 0) {
@@ -23,12 +27,7 @@ pub(super) async fn admit(
                 ));
             }
             match format_of(file) {
-                "parquet" if far_timestamps.is_empty() => {}
-                "parquet" => {
-                    let (path, size) = (split.data_file_path(file), file.file_size as u64);
-                    check_int96_range(&request.files, &path, size, &far_timestamps, batch_rows)
-                        .await?;
-                }
+                "parquet" => {}
                 // The orc-rust crate ignores the rows to skip after a long run of rows to keep.
                 "orc" if split.deletion_file_for_data_file_index(number).is_some() => {
                     return Err(Error::unsupported(
@@ -51,26 +50,92 @@ pub(super) async fn admit(
     Ok(())
 }
 
-pub(super) fn is_orc(file: &DataFileMeta) -> bool {
-    format_of(file) == "orc"
+pub(super) fn is_parquet(file: &DataFileMeta) -> bool {
+    format_of(file) == "parquet"
 }
 
 fn format_of(file: &DataFileMeta) -> &str {
     file.file_name.rsplit('.').next().unwrap_or_default()
 }
 
+/// The crate reads INT96 timestamps as 64 bits of nanoseconds, in which far ones wrap around. INT96
+/// has no statistics, so this reads them all.
+pub(super) async fn check_int96_range(
+    request: &Request<'_>,
+    columns: &Columns,
+    split: &DataSplit,
+) -> Result<()> {
+    let positions = columns_that_may_outrun_nanoseconds(request);
+    let Some(first) = positions.first() else {
+        return Ok(());
+    };
+    let refusal = |name: &str| {
+        Error::unsupported(format!(
+            "column `{name}`: in this table, nanosecond timestamps are read natively only from 1677 to 2262"
+        ))
+    };
+    let mut files = Vec::new();
+    for file in split.data_files() {
+        let all = columns.of(file);
+        let all = all.ok_or_else(|| refusal(&request.selection.columns[*first].name))?;
+        let columns: Arc<[Column]> = positions.iter().map(|it| all[*it].clone()).collect();
+        let (file, rows) = (data_file(split, file), Rows::All);
+        files.push(PaimonFile {
+            file,
+            columns,
+            rows,
+        });
+    }
+    let reading = Reading::untested(&request.files, positions.len(), request.memory());
+    let mut windows = windows_of(reading, files);
+    while let Some((_, window)) = windows.try_next().await? {
+        for (values, position) in window.rows.columns().iter().zip(&positions) {
+            let column = &request.selection.columns[*position];
+            if !fits_nanoseconds(values, &column.column_type) {
+                return Err(refusal(&column.name));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// An ARROW log holds 64-bit nanoseconds too, so only rows that came another way can be beyond them.
 /// The first tiering of a primary-key table takes its rows from a KV snapshot.
-fn columns_that_may_outrun_nanoseconds<'a>(request: &'a Request<'_>) -> Vec<&'a str> {
-    let table = request.table;
+fn columns_that_may_outrun_nanoseconds(request: &Request<'_>) -> Vec<usize> {
+    let (table, columns) = (request.table, request.selection.columns);
     let format = table.property("table.log.format");
     if !table.has_primary_key() && format.is_none_or(|it| it.eq_ignore_ascii_case("arrow")) {
         return Vec::new();
     }
-    let has_nanoseconds =
-        |of: &ColumnType| (of.timestamp_precision()).is_some_and(|it| it > MICROSECOND_PRECISION);
-    (request.columns.iter())
-        .filter(|it| it.column_type.holds(&has_nanoseconds))
-        .map(|it| it.name.as_str())
+    (0..columns.len())
+        .filter(|it| columns[*it].column_type.holds(&has_nanoseconds))
         .collect()
+}
+
+fn has_nanoseconds(of: &ColumnType) -> bool {
+    (of.timestamp_precision()).is_some_and(|it| it > MICROSECOND_PRECISION)
+}
+
+fn fits_nanoseconds(values: &dyn Array, of: &ColumnType) -> bool {
+    let field = |row: &dyn Array, at: usize, of| fits_nanoseconds(row.as_struct().column(at), of);
+    match of {
+        ColumnType::Row(fields) => {
+            (fields.iter().enumerate()).all(|(at, it)| field(values, at, &it.column_type))
+        }
+        ColumnType::Array(element) => fits_nanoseconds(values.as_list::<i32>().values(), element),
+        ColumnType::Map(key, value) => {
+            let entries = values.as_list::<i32>().values();
+            field(entries, 0, key) && field(entries, 1, value)
+        }
+        _ if has_nanoseconds(of) => {
+            let millis = values
+                .as_struct()
+                .column(0)
+                .as_primitive::<Int64Type>()
+                .values();
+            (0..values.len())
+                .all(|row| values.is_null(row) || MILLIS_THAT_FIT.contains(&millis[row]))
+        }
+        _ => true,
+    }
 }

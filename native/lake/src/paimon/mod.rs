@@ -1,29 +1,30 @@
 //! Reads Paimon's splits, with its merge engines and deletion vectors, and without its catalog.
 
 mod admission;
+mod by_the_crate;
+mod columns;
 mod condition;
+mod data_files;
 mod file_io;
 mod listing;
-mod plain;
+mod merge;
 mod schemas;
-
-use std::collections::HashMap;
-use std::slice;
-use std::sync::Arc;
+mod sections;
+mod winners;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use fluss_core::{ErrorKind, NamedType, Result, ResultExt};
+use fluss_core::{ErrorKind, Result, ResultExt};
 use futures::{StreamExt, TryStreamExt};
-use paimon::DataSplit;
-use paimon::arrow::ReadBudget;
-use paimon::spec::{DataField, DataType, RowType};
+use paimon::spec::{DataField, DataFileMeta, MergeEngine};
+use paimon::{DataSplit, Table};
 
-use self::condition::Conditions;
+use self::columns::Columns;
+use self::data_files::{PaimonFile, windows_of};
 pub(super) use self::listing::list;
-use self::plain::Plain;
+use self::merge::Merge;
 pub(super) use self::schemas::Schemas;
-use super::request::{LakeRows, Request, batch_rows, fields_of};
+use super::request::{LakeRows, Request};
 
 pub(super) async fn open<'a>(
     request: &'a Request<'a>,
@@ -34,76 +35,66 @@ pub(super) async fn open<'a>(
         .iter()
         .map(|it| decode(it))
         .collect::<Result<Vec<_>>>()?;
-    let files = || splits.iter().flat_map(DataSplit::data_files);
-
-    let rows = batch_rows(files().map(|it| (it.file_size as u64, it.row_count as u64)));
-    let options = HashMap::from([("read.batch-size".into(), rows.to_string())]);
-    let table = schemas
-        .table_of(&request.files, &splits)
-        .await?
-        .copy_with_options(options);
-    admission::admit(request, &table, &splits, rows).await?;
-    let fields = table.schema().fields();
-    let names: Vec<_> = fields.iter().map(DataField::name).collect();
-    let mut positions = request.positions_in(&names)?;
-    positions.sort_unstable();
-    let read_type: Vec<_> = (positions.into_iter())
-        .map(|it| pruned(&fields[it], request.columns))
+    let table = schemas.table_of(&request.files, &splits).await?;
+    admission::admit(request, &table, &splits)?;
+    let names: Vec<_> = table
+        .schema()
+        .fields()
+        .iter()
+        .map(DataField::name)
         .collect();
-    let condition = request
-        .filter
-        // The crate's ORC reader can drop rows that match, for example by a Bloom filter on a BOOLEAN.
-        .filter(|_| !files().any(admission::is_orc))
-        .and_then(|it| it.implied(&Conditions::new(fields)));
-    // With a condition, the crate can skip row groups and pages.
-    let plain = Plain::new(request, &table, &read_type, rows).filter(|_| condition.is_none());
+    request.positions_in(&names)?;
+    let columns = Columns::read(request, schemas, &table, &splits).await?;
 
-    let mut builder = table.new_read_builder();
-    builder.with_read_type(read_type);
-    // By default, eight row groups are in memory at once.
-    builder.with_parquet_read_budget(Arc::new(
-        ReadBudget::new(1, 1).or_kind(ErrorKind::Internal)?,
-    ));
-    if let Some(condition) = condition {
-        builder.with_filter(condition);
-    }
-    let read = builder.new_read().or_kind(ErrorKind::Unsupported)?;
-    // Given several splits, the crate would interleave their rows.
-    let by_the_crate = |split: &DataSplit| -> Result<LakeRows<'a>> {
-        let rows = read.to_arrow(slice::from_ref(split));
-        let rows = rows.or_kind(ErrorKind::Unsupported)?;
-        Ok(rows.map_err(|error| request.files.explain(error)).boxed())
-    };
-    let mut streams = Vec::new();
+    let (mut streams, mut unmerged) = (Vec::new(), Vec::new());
     for split in &splits {
-        match plain.as_ref().filter(|it| it.needs_no_merge(split)) {
-            Some(plain) => {
-                for file in plain::file_by_file(split)? {
-                    let otherwise = by_the_crate(&file)?;
-                    streams.push(plain.clone().read(file, otherwise));
-                }
+        let rows = match plan(request, &table, &columns, split) {
+            Some(Plan::AsStored(files)) => {
+                unmerged.extend(files);
+                continue;
             }
-            None => streams.push(by_the_crate(split)?),
-        }
+            Some(Plan::Merge(merge)) => merge.into_rows(),
+            None => by_the_crate::open(request, &table, &columns, split).await?,
+        };
+        streams.extend([as_stored(request, std::mem::take(&mut unmerged)), rows]);
     }
+    streams.push(as_stored(request, unmerged));
     Ok(futures::stream::iter(streams).flatten().boxed())
 }
 
-/// `field`, less the fields inside it that its namesake among `wanted` leaves out.
-fn pruned(field: &DataField, wanted: &[NamedType]) -> DataField {
-    let (DataType::Row(row), Some(wanted)) = (field.data_type(), fields_of(wanted, field.name()))
-    else {
-        return field.clone();
-    };
-    let kept = row
-        .fields()
-        .iter()
-        .filter(|it| wanted.iter().any(|wanted| wanted.name == it.name()));
-    let row = RowType::with_nullable(
-        field.data_type().is_nullable(),
-        kept.map(|it| pruned(it, wanted)).collect(),
-    );
-    DataField::new(field.id(), field.name().into(), DataType::Row(row))
+enum Plan<'a> {
+    /// The split's rows are those of its files, one after another.
+    AsStored(Vec<PaimonFile>),
+    Merge(Merge<'a>),
+}
+
+/// `None` if only the paimon crate can read the split.
+fn plan<'a>(
+    request: &'a Request<'a>,
+    table: &Table,
+    columns: &Columns,
+    split: &DataSplit,
+) -> Option<Plan<'a>> {
+    let options = table.schema().core_options();
+    let engine = options.merge_engine().ok()?;
+    let keeps_whole_rows = matches!(engine, MergeEngine::Deduplicate | MergeEngine::FirstRow);
+    if !keeps_whole_rows || options.data_evolution_enabled() || split.row_ranges().is_some() {
+        return None;
+    }
+    let files = PaimonFile::all_of(split, columns)?;
+    let has_vectors = options.deletion_vectors_enabled();
+    let is_final =
+        |file: &DataFileMeta| file.delete_row_count == Some(0) && (file.level > 0 || !has_vectors);
+    let is_merged = split.raw_convertible() && split.data_files().iter().all(is_final);
+    if is_merged || table.schema().primary_keys().is_empty() {
+        return Some(Plan::AsStored(files));
+    }
+    Merge::plan(request, table, split, files, engine).map(Plan::Merge)
+}
+
+fn as_stored<'a>(request: &'a Request<'a>, files: Vec<PaimonFile>) -> LakeRows<'a> {
+    let windows = windows_of(request.reading(request.memory()), files);
+    windows.map_ok(|(_, window)| window.rows).boxed()
 }
 
 pub fn decode(split: &str) -> Result<DataSplit> {

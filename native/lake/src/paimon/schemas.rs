@@ -1,8 +1,10 @@
 //! Finds a Paimon table's folder and latest schema from its splits.
 
+use std::collections::HashMap;
+
 use fluss_core::{Error, ErrorKind, Result, ResultExt};
 use paimon::catalog::Identifier;
-use paimon::spec::TableSchema;
+use paimon::spec::{DataField, TableSchema};
 use paimon::{DataSplit, Table};
 use parking_lot::Mutex;
 
@@ -17,14 +19,37 @@ const OPTIONS: AllowList = AllowList {
 
 /// Remembers the last answer, which nearly always serves the next split too.
 #[derive(Default)]
-pub(crate) struct Schemas(Mutex<Option<(String, TableSchema)>>);
+pub(crate) struct Schemas {
+    latest: Mutex<Option<(String, TableSchema)>>,
+    /// By the path of their file.
+    older: Mutex<HashMap<String, Vec<DataField>>>,
+}
 
 impl Schemas {
+    /// The columns that `table` had in the schema with this id.
+    pub(super) async fn fields_at(
+        &self,
+        files: &Files,
+        table: &Table,
+        id: i64,
+    ) -> Result<Vec<DataField>> {
+        if id == table.schema().id() {
+            return Ok(table.schema().fields().into());
+        }
+        let path = schema_path(table.location(), id);
+        if let Some(known) = self.older.lock().get(&path) {
+            return Ok(known.clone());
+        }
+        let fields = read_schema(files, &path).await?.fields().to_vec();
+        self.older.lock().insert(path, fields.clone());
+        Ok(fields)
+    }
+
     pub(super) async fn table_of(&self, files: &Files, splits: &[DataSplit]) -> Result<Table> {
         let data_files = splits.iter().flat_map(DataSplit::data_files);
         let newest = data_files.map(|it| it.schema_id).max().unwrap_or(0);
         let bucket_path = splits.first().map_or("", DataSplit::bucket_path);
-        let known = self.0.lock().clone().filter(|(folder, schema)| {
+        let known = self.latest.lock().clone().filter(|(folder, schema)| {
             schema.id() >= newest && folders_above(bucket_path).any(|it| it == folder)
         });
         let (folder, schema) = match known {
@@ -35,7 +60,7 @@ impl Schemas {
                     folder.to_owned(),
                     latest_schema(files, folder, newest).await?,
                 );
-                self.0.lock().insert(found).clone()
+                self.latest.lock().insert(found).clone()
             }
         };
         table_at(files, folder, schema)
@@ -85,8 +110,11 @@ pub(super) async fn latest_schema(files: &Files, folder: &str, mut id: i64) -> R
     {
         id += 1;
     }
-    let path = schema_path(folder, id);
-    fluss_core::json::parse(&files.read_all(&path).await?).or_say(ErrorKind::Unsupported, path)
+    read_schema(files, &schema_path(folder, id)).await
+}
+
+async fn read_schema(files: &Files, path: &str) -> Result<TableSchema> {
+    fluss_core::json::parse(&files.read_all(path).await?).or_say(ErrorKind::Unsupported, path)
 }
 
 fn schema_path(folder: &str, id: i64) -> String {

@@ -189,6 +189,11 @@ final class DrawnLakeTable {
         return List.copyOf(rowsById.values());
     }
 
+    /** The table as a query names it. With little memory, its merges go through the disk. */
+    String drawSource() {
+        return random.nextBoolean() ? table.toString() : table.with("scan.native.memory", "1mb");
+    }
+
     DrawnFilter drawFilter() {
         return DrawnFilter.draw(random, table.type(), rows());
     }

@@ -75,7 +75,7 @@ class LakeDifferentialIT extends IntegrationTest {
     }
 
     private void addStream(List<Executable> reads, DrawnLakeTable drawn, DrawnFilter filter) {
-        String query = drawn.table + " WHERE " + filter.forFlink();
+        String query = drawn.drawSource() + " WHERE " + filter.forFlink();
         List<Row> rows = drawn.stream().stream().filter(filter.keeps).collect(toList());
         Executable read =
                 () ->
@@ -89,7 +89,7 @@ class LakeDifferentialIT extends IntegrationTest {
 
     private void addReads(
             List<Executable> reads, DrawnLakeTable drawn, DrawnFilter filter, List<Row> rows) {
-        String query = drawn.table + (filter == null ? "" : " WHERE " + filter.forFlink());
+        String query = drawn.drawSource() + (filter == null ? "" : " WHERE " + filter.forFlink());
         FlussScan scan = new FlussScan(fluss().cluster().bootstrapServers(), drawn.table);
         // A filter can spare every row, so it is the mode that shows the read to be native.
         Executable jar =

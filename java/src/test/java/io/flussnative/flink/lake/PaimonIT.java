@@ -3,6 +3,7 @@ package io.flussnative.flink.lake;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.Warehouse;
@@ -18,9 +19,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.types.Row;
@@ -142,6 +151,73 @@ class PaimonIT extends UnionReadCases {
                         List.of(Row.of(2L, "c"), Row.of(3L, "c"))));
         List<Row> merged = List.of(Row.of(1L, first), Row.of(2L, second), Row.of(3L, third));
         assertNativeBatch(table, concat(merged, table.write(numbered(4, 5))));
+    }
+
+    @Test
+    void manyOverlappingFilesAreMergedWithinTheBudget() throws Exception {
+        int files = 25;
+        long budget = 16 << 20;
+        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+        tier(table, numbered(0, 1));
+        Random random = new Random(0);
+        Map<Long, Row> newest = new TreeMap<>();
+        List<List<Row>> commits = new ArrayList<>();
+        for (int file = 0; file < files; file++) {
+            commits.add(new ArrayList<>());
+            for (long id : random.longs(700, 0, 20_000).toArray()) {
+                byte[] noise = new byte[1000];
+                random.nextBytes(noise);
+                newest.put(id, Row.of(id, Base64.getEncoder().encodeToString(noise)));
+                commits.get(file).add(newest.get(id));
+            }
+        }
+        rewrite(table, Map.of("write-only", "true"), commits);
+        assertThat(lake().files(table)).hasSize(files);
+        String source = table.with("scan.native.memory", budget + "b");
+        List<Row> rows = List.copyOf(newest.values());
+
+        Job stream = selectAll(source).throttled(true).start(NATIVE);
+        assertThat(stream.peakBytesHeldUntil(150)).isBetween(1L, budget);
+        stream.fullSpeed();
+        stream.expectInOrder(rows).assertNative();
+        stream.end();
+
+        Job batch = selectAll(source).batch().throttled(true).start(NATIVE);
+        assertThat(batch.peakBytesHeldUntil(150)).isBetween(1L, budget);
+        batch.fullSpeed();
+        batch.awaitEnd().expect(rows).assertNative();
+    }
+
+    /** A checkpoint counts rows in the order of their keys, so each type must sort as in Paimon. */
+    @Test
+    void overlappingFilesWithKeysOfEachTypeComeInStocksOrder() {
+        List<String> types = new ArrayList<>(RandomData.SCALARS);
+        types.removeAll(List.of("FLOAT", "DOUBLE"));
+        List<String> key =
+                IntStream.range(0, types.size()).mapToObj(i -> "c" + i).collect(toList());
+        String columns =
+                RandomData.columnsOf(types.stream().map(it -> it + " NOT NULL").collect(toList()));
+        TestTable table =
+                table(columns + ", round INT").primaryKey(key.toArray(String[]::new)).create();
+        List<Row> drawn = new RandomData(0).rows(table.type(), 30);
+        // Each key differs from the first in one column, which then decides its place.
+        Set<Row> keys = new LinkedHashSet<>();
+        for (int column = 0; column < types.size(); column++) {
+            for (Row other : drawn) {
+                Row row = Row.copy(drawn.get(0));
+                row.setField(column, other.getField(column));
+                row.setField(types.size(), null);
+                keys.add(row);
+            }
+        }
+        List<Row> rows = new ArrayList<>(keys);
+        Collections.shuffle(rows, new Random(0));
+        tier(table, rows.subList(0, rows.size() * 2 / 3));
+        List<Row> newer = rows.subList(rows.size() / 3, rows.size());
+        newer.forEach(row -> row.setField(types.size(), 2));
+        tier(table, newer);
+
+        expectStocksOrder(selectAll(table).startBoth().expect(rows));
     }
 
     @Test
@@ -270,34 +346,62 @@ class PaimonIT extends UnionReadCases {
                 .hasMessageContaining("`avro`");
     }
 
-    @Test
-    void stockGoesOnFromWhereTheCrateRefusesAString() {
-        TestTable table = table(ID_AND_VALUE).primaryKey("id").create();
+    @ParameterizedTest
+    @CsvSource({"deduplicate, 101, 0", "partial-update, 100, 1"})
+    void invalidTextIsReadAsStoredAndStockGoesOnFromWhereTheCrateRefusesIt(
+            String engine, long nativeRows, long fallbackRows) {
+        TestTable table =
+                table(ID_AND_VALUE)
+                        .primaryKey("id")
+                        .option("paimon.merge-engine", engine)
+                        .option("paimon.source.split.target-size", "1b")
+                        .create();
         tier(table, numbered(0, 100));
         table.writeInternal(
                 null,
                 List.of(GenericRowData.of(100L, StringData.fromBytes(new byte[] {(byte) 0xff}))));
         lake().tier(table);
+
         Job job =
                 selectAll(table)
                         .start(NATIVE)
                         .expectInOrder(concat(numbered(0, 100), List.of(Row.of(100L, "\ufffd"))));
         assertThat(List.of(job.count("nativeRows"), job.count("fallbackRows")))
-                .containsExactly(100L, 1L);
+                .containsExactly(nativeRows, fallbackRows);
     }
 
     @Test
-    void aTimestampBeyondNanosecondsFallsBack() {
+    void aTimestampBeyondNanosecondsFallsBackOnlyWhereTheCrateReadsIt() {
         // Such a log brings the value to the lake unharmed, as a KV snapshot does.
-        TestTable table =
-                table("id BIGINT, r ROW<ts TIMESTAMP(7)>")
-                        .primaryKey("id")
-                        .option("table.log.format", "COMPACTED")
-                        .create();
-        List<Row> rows = List.of(Row.of(1L, Row.of(LocalDateTime.parse("9999-12-31T00:00:00"))));
-        tier(table, rows);
+        Function<String, TestTable> withEngine =
+                engine ->
+                        table("id BIGINT, r ROW<ts TIMESTAMP(7)>")
+                                .primaryKey("id")
+                                .option("table.log.format", "COMPACTED")
+                                .option("paimon.merge-engine", engine)
+                                .create();
+        TestTable ours = withEngine.apply("deduplicate");
+        TestTable theCrates = withEngine.apply("partial-update");
+        List<Row> rows =
+                List.of(
+                        Row.of(1L, Row.of(LocalDateTime.parse("9999-12-31T00:00:00.0000001"))),
+                        Row.of(2L, Row.of(LocalDateTime.parse("0001-01-01T00:00:00"))));
+        theCrates.write(ours.write(rows));
+        lake().tier(ours, theCrates);
 
-        assertFallsBack(table, rows, "only from 1677 to 2262");
+        selectAll(ours).start(NATIVE).expect(rows).assertNative();
+        assertFallsBack(theCrates, rows, "only from 1677 to 2262");
+    }
+
+    @Test
+    void everyTypeHasTheSameValueWhereTheCrateReadsIt() {
+        TestTable table =
+                table("id BIGINT, " + everyType())
+                        .primaryKey("id")
+                        .option("paimon.merge-engine", "partial-update")
+                        .create();
+
+        assertNativeBatch(table + " WHERE id >= 0", tier(table, numberedAtRandom(table, 200)));
     }
 
     @Test

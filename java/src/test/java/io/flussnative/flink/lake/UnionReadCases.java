@@ -57,13 +57,24 @@ abstract class UnionReadCases extends LakeTest {
     abstract void rewrite(TestTable table, List<Row> rows) throws Exception;
 
     @Test
-    void everyTypeHasTheSameValueWhereTheCrateReadsIt() {
+    void everyTypeKeepsItsValueThroughAMergeAndAFilter() {
         TestTable table = table("id BIGINT, " + everyType()).primaryKey("id").create();
-        List<Row> rows = new RandomData(SEED).rows(table.type(), 200);
-        IntStream.range(0, rows.size()).forEach(i -> rows.get(i).setField(0, (long) i));
-        tier(table, rows);
+        List<Row> rows = tier(table, numberedAtRandom(table, 200));
+        tier(table, rows.stream().filter(it -> it.<Long>getFieldAs(0) % 3 == 0).collect(toList()));
 
-        assertNativeBatch(table + " WHERE id >= 0", rows);
+        assertNativeBatch(table + " WHERE id >= 50", rows.subList(50, 200));
+        selectAll(table).start(NATIVE).expect(rows).assertNative();
+        selectAll(table.with("scan.native.memory", "1mb"))
+                .start(NATIVE)
+                .expect(rows)
+                .assertNative();
+    }
+
+    /** The first column counts the rows. */
+    static List<Row> numberedAtRandom(TestTable table, int count) {
+        List<Row> rows = new RandomData(SEED).rows(table.type(), count);
+        IntStream.range(0, count).forEach(i -> rows.get(i).setField(0, (long) i));
+        return rows;
     }
 
     @Test
@@ -91,7 +102,7 @@ abstract class UnionReadCases extends LakeTest {
                 .expect(Collections.nCopies(twice.size(), Row.of(1)));
     }
 
-    private String everyType() {
+    final String everyType() {
         String flat = RandomData.columnsOf(scalars());
         List<String> arrays = scalars().stream().map(it -> "ARRAY<" + it + ">").collect(toList());
         return flat
@@ -402,7 +413,6 @@ abstract class UnionReadCases extends LakeTest {
                 .contains(file.getFileName().toString());
     }
 
-    /** Every type is there, because any one could leave the file to the crate. */
     @ParameterizedTest(name = "keyed {0}")
     @ValueSource(booleans = {false, true})
     void underBackPressureARowGroupLargerThanTheBudgetStaysWithinIt(boolean keyed)
@@ -436,18 +446,24 @@ abstract class UnionReadCases extends LakeTest {
     }
 
     @Test
-    void aFilteredReadStaysWithinTheBudgetAndOneRowGroup() throws IOException {
-        List<Row> rows = Rows.wide(0, 20_000);
-        TestTable table = lake().tierInOneRound(table(ID_AND_VALUE).primaryKey("id"), rows);
-        long rowGroup = Files.size(lake().files(table).get(0));
+    void largeValuesThatRepeatStayWithinTheBudget() throws IOException {
+        long budget = 8 << 20;
+        List<String> values =
+                Stream.of("a", "b", "c", "d").map(it -> it.repeat(200_000)).collect(toList());
+        List<Row> rows =
+                IntStream.range(0, 300)
+                        .mapToObj(id -> Row.of((long) id, values.get(id % values.size())))
+                        .collect(toList());
+        TestTable table = lake().tierInOneRound(table(ID_AND_VALUE), rows);
+        assertThat(Files.size(lake().files(table).get(0))).isLessThan(100_000);
         Job job =
-                selectAll(table.with("scan.native.memory", "2mb") + " WHERE id >= 0")
+                selectAll(table.with("scan.native.memory", budget + "b") + " WHERE id >= 0")
                         .throttled(true)
                         .start(NATIVE);
-        long peak = job.peakBytesHeldUntil(150);
 
-        assertThat(peak).isBetween(1L, (2 << 20) + rowGroup);
+        assertThat(job.peakBytesHeldUntil(100)).isBetween(800_000L, budget);
+
         job.fullSpeed();
-        job.expect(rows).assertNative();
+        job.expectInOrder(rows).assertNative();
     }
 }
