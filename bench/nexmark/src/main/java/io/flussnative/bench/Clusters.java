@@ -28,11 +28,12 @@ public final class Clusters implements Closeable {
     private final Map<Dataset.Home, FlussCluster> clusters = new EnumMap<>(Dataset.Home.class);
     private final Map<Dataset.Home, Tables> tables = new EnumMap<>(Dataset.Home.class);
     private final Map<Dataset.Home, Warehouse> warehouses =
-            Map.of(
-                    Dataset.Home.PAIMON,
-                    Warehouse.onLocalFiles(Warehouse.Format.PAIMON),
-                    Dataset.Home.ICEBERG,
-                    Warehouse.onLocalFiles(Warehouse.Format.ICEBERG));
+            new EnumMap<>(
+                    Map.of(
+                            Dataset.Home.PAIMON,
+                            Warehouse.onLocalFiles(Warehouse.Format.PAIMON),
+                            Dataset.Home.ICEBERG,
+                            Warehouse.onLocalFiles(Warehouse.Format.ICEBERG)));
     private final Map<Dataset.Home, TieringService> tiering = new EnumMap<>(Dataset.Home.class);
     private S3Server s3;
 
@@ -42,7 +43,13 @@ public final class Clusters implements Closeable {
     }
 
     public Tables tables(Dataset.Home home) {
-        return tables.computeIfAbsent(home, unused -> new Tables(bootstrapServers(home)));
+        return tables.computeIfAbsent(home, this::connect);
+    }
+
+    private Tables connect(Dataset.Home home) {
+        String servers = bootstrapServers(home);
+        boolean needsKeys = home == Dataset.Home.PAIMON_ON_S3;
+        return new Tables(servers, needsKeys ? warehouses.get(home).catalogOptions() : Map.of());
     }
 
     public FlussCluster cluster(Dataset.Home home) {
@@ -144,6 +151,10 @@ public final class Clusters implements Closeable {
             // A snapshot would compete with the job for the processor, and move log off the server.
             builder.config("kv.snapshot.interval", "0s")
                     .config("remote.log.task-interval-duration", "0s");
+        }
+        if (home == Dataset.Home.PAIMON_ON_S3) {
+            s3 = Objects.requireNonNullElseGet(s3, S3Server::start);
+            warehouses.put(home, Warehouse.on(s3, Warehouse.Format.PAIMON));
         }
         Optional.ofNullable(warehouses.get(home)).ifPresent(builder::lake);
         return builder.start();

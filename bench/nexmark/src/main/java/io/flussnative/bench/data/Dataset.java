@@ -21,6 +21,7 @@ public abstract class Dataset {
         SHORT_REMOTE_SEGMENTS,
         KV_SNAPSHOT,
         PAIMON,
+        PAIMON_ON_S3,
         ICEBERG
     }
 

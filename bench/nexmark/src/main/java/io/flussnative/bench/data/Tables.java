@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,12 +41,15 @@ public final class Tables implements Closeable {
     private static final int RETRY_MILLIS = 100;
 
     public final String bootstrapServers;
+    private final Map<String, String> lakeOptions;
     private final FlussConnection connection;
     private final Admin admin;
     private final ArrowWriterPool arrowWriters = new ArrowWriterPool(new RootAllocator());
     private TableEnvironment sql;
 
-    public Tables(String bootstrapServers) {
+    /** Readers need the {@code lakeOptions} in their catalog. */
+    public Tables(String bootstrapServers, Map<String, String> lakeOptions) {
+        this.lakeOptions = lakeOptions;
         this.bootstrapServers = bootstrapServers;
         Configuration config = Configuration.fromMap(Map.of("bootstrap.servers", bootstrapServers));
         connection = (FlussConnection) ConnectionFactory.createConnection(config);
@@ -53,8 +57,9 @@ public final class Tables implements Closeable {
     }
 
     public String createCatalog() {
-        return "CREATE CATALOG fluss WITH "
-                + Sql.options(Map.of("type", "fluss", "bootstrap.servers", bootstrapServers));
+        Map<String, String> options = new TreeMap<>(lakeOptions);
+        options.putAll(Map.of("type", "fluss", "bootstrap.servers", bootstrapServers));
+        return "CREATE CATALOG fluss WITH " + Sql.options(options);
     }
 
     /** Loads a dataset, unless the cluster already has all of it. */
@@ -131,7 +136,12 @@ public final class Tables implements Closeable {
 
     /** The length of the table's log; zero if there is no such table. */
     public long loggedRows(Dataset dataset) throws Exception {
-        return admin.tableExists(path(dataset)).get() ? loggedRows(info(dataset)) : 0;
+        if (!admin.tableExists(path(dataset)).get()) {
+            return 0;
+        }
+        TableInfo table = info(dataset);
+        awaitLeaders(table);
+        return loggedRows(table);
     }
 
     /** How much of that log is in the lake. */

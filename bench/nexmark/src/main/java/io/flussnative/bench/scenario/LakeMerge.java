@@ -39,7 +39,7 @@ class LakeMerge extends ColdScan {
     }
 
     @Override
-    public final void measure(Bench bench, Comparison results) throws Exception {
+    public void measure(Bench bench, Comparison results) throws Exception {
         writeTail(bench);
         super.measure(bench, results);
     }

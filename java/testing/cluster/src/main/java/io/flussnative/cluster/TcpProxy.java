@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +31,7 @@ public final class TcpProxy implements AutoCloseable {
     private final AtomicLong resets = new AtomicLong();
     private volatile long bytesPerSecond = Long.MAX_VALUE;
     private volatile long bytesBeforeReset = Long.MAX_VALUE;
+    private volatile Duration requestDelay = Duration.ZERO;
     private volatile boolean frozen;
     private volatile UnaryOperator<String> edit;
 
@@ -72,6 +74,11 @@ public final class TcpProxy implements AutoCloseable {
         bytesPerSecond = limitBytesPerSecond;
     }
 
+    /** Holds back each piece that a client sends, which for a short request is all of it. */
+    public void delayRequests(Duration delay) {
+        requestDelay = delay;
+    }
+
     /** Accepts connections and keeps them open, but passes nothing on. */
     public void freeze() {
         frozen = true;
@@ -96,6 +103,7 @@ public final class TcpProxy implements AutoCloseable {
     public void heal() {
         bytesPerSecond = Long.MAX_VALUE;
         bytesBeforeReset = Long.MAX_VALUE;
+        requestDelay = Duration.ZERO;
         frozen = false;
     }
 
@@ -178,6 +186,7 @@ public final class TcpProxy implements AutoCloseable {
                 InputStream in = client.getInputStream();
                 for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
                     awaitThaw();
+                    TimeUnit.NANOSECONDS.sleep(requestDelay.toNanos());
                     bytesFromClients.addAndGet(read);
                     target.getOutputStream().write(buffer, 0, read);
                 }

@@ -72,6 +72,16 @@ class TcpProxyTest {
     }
 
     @Test
+    void delaysRequests() throws IOException {
+        proxy.delayRequests(Duration.ofMillis(100));
+        long start = System.nanoTime();
+        client.getOutputStream().write(7);
+        assertThat(server.getInputStream().read()).isEqualTo(7);
+        assertThat(Duration.ofNanos(System.nanoTime() - start))
+                .isGreaterThan(Duration.ofMillis(90));
+    }
+
+    @Test
     void resetsInMidReply() throws IOException {
         proxy.resetAfter(10);
         server.getOutputStream().write(new byte[100]);
