@@ -145,10 +145,8 @@ impl<'a> Request<'a> {
     #[cfg(any(feature = "iceberg", feature = "paimon"))]
     pub(crate) fn reading(&'a self, memory: usize) -> crate::parquet::Reading<'a> {
         crate::parquet::Reading {
-            files: self.files.clone(),
             tests: &self.selection.tests,
-            output: (0..self.selection.width).collect(),
-            memory,
+            ..crate::parquet::Reading::untested(&self.files, self.selection.width, memory)
         }
     }
 }

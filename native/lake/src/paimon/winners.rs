@@ -9,7 +9,7 @@ use paimon::spec::DataFileMeta;
 
 use super::data_files::{PaimonFile, Rows, windows_of};
 use super::merge::memory_to_read;
-use crate::parquet::{Column, LakeField, Reading, Window};
+use crate::parquet::{Column, Reading, Window};
 use crate::request::Request;
 
 /// Paimon's row kinds that take a key away.
@@ -38,7 +38,7 @@ impl Contender {
     fn versions(&self, key: &[Column], needs_sequences: bool) -> PaimonFile {
         let column = |name: &str, of, is_needed: bool| {
             let column = Column::named(name, of);
-            let field: Option<LakeField> = column.field.filter(|_| is_needed);
+            let field = column.field.filter(|_| is_needed);
             Column { field, ..column }
         };
         let own = [

@@ -6,7 +6,7 @@ use fluss_core::{ColumnType, Error, NamedType, Result};
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-pub(super) const INT96_BYTES: i32 = 12;
+const INT96_BYTES: i32 = 12;
 
 /// A column to read from a file.
 #[derive(Clone)]

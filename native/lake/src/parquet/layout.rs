@@ -10,6 +10,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 
 use super::Footer;
 use super::downloads::Piece;
+use super::leaf::next_kept;
 use super::pages::{IndexedPage, Pages};
 
 /// Reading this many bytes for nothing costs less than another request.
@@ -47,10 +48,8 @@ pub(super) fn lay_out(
     wanted: &BooleanBuffer,
     piece_bytes: u64,
 ) -> Result<Layout> {
-    let is_wanted = |rows: &Range<usize>| {
-        let rows = wanted.slice(rows.start, rows.len());
-        rows.set_indices().next().is_some()
-    };
+    let is_wanted =
+        |rows: &Range<usize>| next_kept(&wanted.slice(0, rows.end), rows.start).is_some();
     let mut layout = Layout::default();
     layout.leaves.resize_with(leaves.len(), VecDeque::new);
     for (row_group, rows) in footer.row_groups.iter().enumerate() {
@@ -59,7 +58,6 @@ pub(super) fn lay_out(
         }
         let (mut spans, mut chunks) = (Vec::new(), Vec::new());
         for leaf in leaves {
-            let bytes = footer.bytes_of(footer.metadata.row_group(row_group).column(*leaf))?;
             let first_span = spans.len();
             let mut pages = located_pages(footer, row_group, *leaf)?;
             match &mut pages {
@@ -67,7 +65,11 @@ pub(super) fn lay_out(
                     pages.retain(|(_, rows)| rows.is_empty() || is_wanted(rows));
                     spans.extend(spans_of_pages(pages, rows.start, piece_bytes));
                 }
-                None => spans.extend(cut_anywhere(&bytes, rows, piece_bytes)),
+                None => {
+                    let bytes =
+                        footer.bytes_of(footer.metadata.row_group(row_group).column(*leaf))?;
+                    spans.extend(cut_anywhere(&bytes, rows, piece_bytes));
+                }
             }
             chunks.push((pages, first_span..spans.len()));
         }

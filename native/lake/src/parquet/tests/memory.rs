@@ -5,10 +5,10 @@ use super::*;
 #[tokio::test]
 async fn the_budget_reads_a_row_group_of_ten_times_its_size_with_and_without_an_index() {
     for is_unindexed in [false, true] {
-        let properties = WriterProperties::builder()
-            .set_statistics_enabled(EnabledStatistics::None)
-            .set_offset_index_disabled(is_unindexed);
-        let (stored, files) = (Stored::large(properties), files_within(1 << 20));
+        let (stored, files) = (
+            Stored::large_without_statistics(is_unindexed),
+            files_within(1 << 20),
+        );
         let outcome = stored.read_whole(&files).await.unwrap();
         assert_eq!(outcome.rows, stored.rows);
         assert!(

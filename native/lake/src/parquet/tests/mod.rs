@@ -101,6 +101,14 @@ impl Stored {
         Self::of_texts(100_000, |it| format!("{it:0100}"), properties)
     }
 
+    /// With statistics of pages, the writer would index them in any case.
+    fn large_without_statistics(is_unindexed: bool) -> Self {
+        let properties = WriterProperties::builder()
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_offset_index_disabled(is_unindexed);
+        Self::large(properties)
+    }
+
     pub fn data_file(&self) -> DataFile {
         DataFile {
             path: self.file.path().to_str().unwrap().into(),

@@ -78,10 +78,7 @@ async fn any_columns_and_rows_in_any_layout_are_those_written() {
 #[tokio::test]
 async fn a_file_of_many_pieces_gives_its_rows_with_and_without_an_index() {
     for is_unindexed in [false, true] {
-        let properties = WriterProperties::builder()
-            .set_statistics_enabled(EnabledStatistics::None)
-            .set_offset_index_disabled(is_unindexed);
-        let stored = Stored::large(properties);
+        let stored = Stored::large_without_statistics(is_unindexed);
         let wanted = BooleanBuffer::collect_bool(100_000, |row| row % 30_000 < 500);
         let reading = Reading::untested(&files_within(1 << 20), 2, 1 << 20);
         let outcome = read(
