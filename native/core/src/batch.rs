@@ -1,9 +1,10 @@
 //! The unit in which rows travel: Arrow columns, and where in their split the rows lie.
 
-use arrow::array::{Array, Int8Array, Int64Array, RecordBatch};
+use arrow::array::{Array, ArrayRef, Int8Array, Int64Array, RecordBatch, RecordBatchOptions};
+use arrow::datatypes::SchemaRef;
 use futures::stream::BoxStream;
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result, ResultExt};
 
 /// The rows of one split in their order, wherever they come from. It ends after an error.
 ///
@@ -25,6 +26,17 @@ impl BatchEncoder for Unencoded {
     }
 }
 
+/// The count of `rows` is given, because there may be no columns.
+pub fn record_batch(
+    schema: &SchemaRef,
+    columns: Vec<ArrayRef>,
+    rows: usize,
+) -> Result<RecordBatch> {
+    let options = RecordBatchOptions::new().with_row_count(Some(rows));
+    RecordBatch::try_new_with_options(schema.clone(), columns, &options)
+        .or_kind(ErrorKind::Internal)
+}
+
 /// Fluss's change types, as the log stores them.
 pub mod change {
     pub const APPEND_ONLY: i8 = 0;
@@ -42,6 +54,8 @@ pub struct Batch {
     pub log: Option<LogPositions>,
     /// How far each row moves that count. Absent if each moves it by one, as no row was dropped.
     pub steps: Option<Int64Array>,
+    /// How many further rows the source has read, and has itself dropped by the plan's filter.
+    pub filtered_early: usize,
 }
 
 /// What the log records about each row of a batch.
@@ -89,6 +103,7 @@ impl Batch {
             rows,
             log: None,
             steps: None,
+            filtered_early: 0,
         }
     }
 
@@ -99,6 +114,7 @@ impl Batch {
             rows: self.rows.slice(start, count),
             log: self.log.as_ref().map(|log| log.slice(start, count)),
             steps: self.steps.as_ref().map(|steps| steps.slice(start, count)),
+            filtered_early: 0,
         }
     }
 

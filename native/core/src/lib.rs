@@ -16,12 +16,12 @@ mod table;
 mod types;
 
 pub use backoff::Backoff;
-pub use batch::{Batch, BatchEncoder, BatchStream, LogPositions, Unencoded, change};
+pub use batch::{Batch, BatchEncoder, BatchStream, LogPositions, Unencoded, change, record_batch};
 pub use budget::{Budget, Reservation, bytes_held};
 pub use error::{Error, ErrorKind, Result, ResultExt};
 pub use expr::{Comparison, Dialect, Expr, Function, Literal, Operation};
 pub use files::RangedRead;
-pub use plan::{ColumnParts, EarlyFilter, Exactness, Filter, PlanEvaluator, ScanPlan};
+pub use plan::{Aggregate, ColumnParts, EarlyFilter, Exactness, Filter, PlanEvaluator, ScanPlan};
 pub use stats::{Activity, Stats};
 pub use table::{Bucket, Schema, StoredColumn, TableDescriptor, TablePath};
 pub use types::{

@@ -77,7 +77,12 @@ impl BatchEncoder for FlinkRows {
             .log
             .map(|log| log.slice(0, rows.num_rows()).detached());
         let steps = batch.steps.map(|steps| steps.slice(0, rows.num_rows()));
-        Ok(Batch { rows, log, steps })
+        Ok(Batch {
+            rows,
+            log,
+            steps,
+            ..batch
+        })
     }
 }
 

@@ -12,6 +12,7 @@ fn cut(lengths: &[usize], change_types: Vec<i8>) -> Vec<(usize, usize)> {
     let mut rest = Batch {
         rows: RecordBatch::try_from_iter([("v", Arc::new(values) as ArrayRef)]).unwrap(),
         steps: None,
+        filtered_early: 0,
         log: Some(LogPositions {
             offsets: (0..count as i64).collect::<Vec<_>>().into(),
             commit_timestamps: vec![1; count].into(),

@@ -1,5 +1,5 @@
-//! Decodes what Fluss stores (log batches, rows, keys and snapshot files) and merges a changelog
-//! into older rows. Nothing here touches the network.
+//! Decodes what Fluss stores (log batches, rows, keys and snapshot files), merges a changelog into
+//! older rows, and aggregates rows. Nothing here touches the network.
 //!
 //! Every loop over rows is in this crate, so that it is compiled and inlined as one unit. For the
 //! same reason, the async functions that hold such loops return boxed futures and streams: Rust
@@ -7,6 +7,7 @@
 //!
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 
+pub mod aggregate;
 mod columns;
 mod compression;
 pub mod keys;

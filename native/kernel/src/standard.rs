@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, Int64Array, ListArray, MapArray, RecordBatch, RecordBatchOptions,
-    StringArray, StructArray, make_array,
+    Array, ArrayRef, AsArray, Int64Array, ListArray, MapArray, StringArray, StructArray, make_array,
 };
 use arrow::datatypes::{
     DataType, Field, FieldRef, Fields, Int32Type, Int64Type, Schema, SchemaRef, TimeUnit,
 };
 use arrow::error::ArrowError;
 use fluss_core::{
-    Batch, BatchEncoder, ColumnType, Error, ErrorKind, MILLISECOND_PRECISION, NamedType, ResultExt,
+    Batch, BatchEncoder, ColumnType, Error, ErrorKind, MILLISECOND_PRECISION, NamedType,
+    record_batch,
 };
 
 pub(crate) fn schema(columns: &[NamedType]) -> SchemaRef {
@@ -93,13 +93,8 @@ impl BatchEncoder for Standard {
                     Error::new(ErrorKind::Unsupported, problem)
                 })
             });
-        let options = RecordBatchOptions::new().with_row_count(Some(batch.rows.num_rows()));
-        let rows = RecordBatch::try_new_with_options(
-            self.schema.clone(),
-            arrays.collect::<Result<_, _>>()?,
-            &options,
-        );
-        rows.map(Batch::of_state).or_kind(ErrorKind::Internal)
+        let arrays = arrays.collect::<Result<_, _>>()?;
+        record_batch(&self.schema, arrays, batch.rows.num_rows()).map(Batch::of_state)
     }
 }
 
@@ -180,7 +175,7 @@ fn count_in(unit_nanos: i32, pairs: &StructArray) -> Result<Int64Array, ArrowErr
 
 #[cfg(test)]
 mod tests {
-    use arrow::array::{BinaryArray, Int32Array};
+    use arrow::array::{BinaryArray, Int32Array, RecordBatch};
     use arrow::datatypes::TimestampNanosecondType;
 
     use super::*;

@@ -113,6 +113,7 @@ impl Table {
             }),
             output: output.iter().map(Expr::column).collect(),
             event_time: None,
+            aggregate: None,
         };
         Ok(fluss_reader::Scan {
             table: self.path.clone(),

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use arrow::array::{
     Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, Int32Array,
-    Int64Array, ListArray, RecordBatch, RecordBatchOptions, StructArray, TimestampMillisecondArray,
-    new_null_array,
+    Int64Array, ListArray, RecordBatch, StructArray, TimestampMillisecondArray, new_null_array,
 };
 use arrow::buffer::{Buffer, OffsetBuffer};
 use arrow::compute::{CastOptions, cast_with_options};
@@ -15,7 +14,7 @@ use arrow::datatypes::{
     TimestampMillisecondType,
 };
 use arrow::error::ArrowError;
-use fluss_core::{ErrorKind, Result, ResultExt};
+use fluss_core::{ErrorKind, Result, ResultExt, record_batch};
 
 pub(super) type Conformed = std::result::Result<ArrayRef, ArrowError>;
 
@@ -31,24 +30,13 @@ pub(super) fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordB
             ),
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),
         });
-    batch_of(schema, columns.collect::<Result<_>>()?, batch.num_rows())
-}
-
-pub(super) fn batch_of(
-    schema: &SchemaRef,
-    columns: Vec<ArrayRef>,
-    rows: usize,
-) -> Result<RecordBatch> {
-    let options = RecordBatchOptions::new().with_row_count(Some(rows));
-    RecordBatch::try_new_with_options(schema.clone(), columns, &options)
-        .or_kind(ErrorKind::Internal)
+    record_batch(schema, columns.collect::<Result<_>>()?, batch.num_rows())
 }
 
 pub(super) fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
     use DataType::*;
     Ok(match (array.data_type(), to) {
         (from, to) if from == to => array.clone(),
-        (RunEndEncoded(_, values), _) => convert(&cast(array, values.data_type())?, to)?,
         (Utf8, Binary) => Arc::new(BinaryArray::from(array.as_string::<i32>().clone())),
         (BinaryView, Binary) => Arc::new(copy_out(array.as_binary_view())?),
         (FixedSizeBinary(width), Binary) => {

@@ -1,5 +1,7 @@
 //! Which of a lake's rows a read wants, and in which order.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use arrow::array::{BooleanArray, RecordBatch};
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::filter_record_batch;
@@ -24,13 +26,16 @@ pub enum Order {
 
 pub enum Test<'a> {
     Meets(&'a Expr),
+    /// The same, and it counts the rows that it finds to fail. Those that statistics rule out are
+    /// not read, and so are not counted.
+    MeetsCounted(&'a Expr, &'a AtomicUsize),
     IsNotReplaced(ReplacedKeys),
 }
 
 impl<'a> Test<'a> {
     pub(crate) fn condition(&self) -> Option<&'a Expr> {
         match self {
-            Self::Meets(condition) => Some(condition),
+            Self::Meets(condition) | Self::MeetsCounted(condition, _) => Some(condition),
             Self::IsNotReplaced(_) => None,
         }
     }
@@ -38,7 +43,7 @@ impl<'a> Test<'a> {
     /// Those of `columns` that it looks at.
     pub(crate) fn positions(&self, columns: &[NamedType]) -> Vec<usize> {
         match self {
-            Self::Meets(condition) => {
+            Self::Meets(condition) | Self::MeetsCounted(condition, _) => {
                 let paths = condition.fields();
                 let is_tested = |name| paths.iter().any(|it| it.first() == Some(name));
                 (0..columns.len())
@@ -57,6 +62,11 @@ impl<'a> Test<'a> {
     ) -> Result<BooleanBuffer> {
         match self {
             Self::Meets(condition) => condition.select(columns, rows),
+            Self::MeetsCounted(condition, failed) => {
+                let passed = condition.select(columns, rows)?;
+                failed.fetch_add(passed.len() - passed.count_set_bits(), Ordering::Relaxed);
+                Ok(passed)
+            }
             Self::IsNotReplaced(keys) => Ok(keys.spare(rows.columns())),
         }
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use fluss_client::rpc::codes::LAKE_SNAPSHOT_NOT_EXIST;
 use fluss_client::rpc::planning::LakeSnapshotRequest;
 use fluss_client::{Table, check_same_table};
-use fluss_core::{Bucket, Budget, Error, Result};
+use fluss_core::{Bucket, Budget, Error, Exactness, Result};
 use fluss_lake::{Lake, LakeParts, Listed, Listing};
 
 use super::Planner;
@@ -84,7 +84,7 @@ impl Planner<'_> {
                 &scan.table,
                 &self.table.descriptor,
                 id,
-                scan.plan.exact_condition(),
+                scan.plan.condition(Exactness::Exact),
             )
             .await;
         let Listing {

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use fluss_client::rpc::messages::{EARLIEST, LATEST};
 use fluss_client::{Projection, Table};
-use fluss_core::{Error, ErrorKind, NamedType, Result, TablePath};
+use fluss_core::{Error, ErrorKind, Exactness, NamedType, Result, TablePath};
 use futures::future::BoxFuture;
 
 use self::buckets::{OffsetRange, offset_ranges};
@@ -80,7 +80,7 @@ pub fn plan(
         let table = Projection::new(client.describe(&scan.table).await?, &scan.plan.read)?.table;
         loop {
             let mut planner = Planner {
-                pruning: Pruning::new(&table.descriptor, scan.plan.exact_condition()),
+                pruning: Pruning::new(&table.descriptor, scan.plan.condition(Exactness::Exact)),
                 scan: &scan,
                 table: &table,
                 partition_ids: Vec::new(),

@@ -18,7 +18,7 @@ pub type SplitId = i64;
 pub struct Event {
     pub split: SplitId,
     pub content: Content,
-    /// How many rows the plan's filter has dropped since the split's last event.
+    /// How many rows the plan has dropped, or combined with others, since the split's last event.
     pub dropped_rows: usize,
 }
 

@@ -29,6 +29,9 @@ use crate::{Client, Scan, Split};
 /// A longer queue would only let its rows fall out of the processor's cache.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
 
+/// The groups of an aggregate go out as one batch, which this keeps to a sane size.
+const MAX_GROUP_BYTES: usize = 64 << 20;
+
 pub struct Reader {
     shared: Arc<Shared>,
     running: Mutex<Option<Running>>,
@@ -50,7 +53,8 @@ impl Reader {
     /// Starts a reader without splits. It contacts no server before it has one.
     ///
     /// Half of the scan's memory is for fetched bytes, a quarter for a log's tail, up to an eighth
-    /// for batches that wait for the consumer, and the rest for the one that is being decoded.
+    /// for batches that wait for the consumer, and the rest for the one that is being decoded. The
+    /// groups of an aggregate take up to an eighth, as little then waits for the consumer.
     pub fn open(client: Arc<Client>, scan: Scan, encoder: Box<dyn BatchEncoder>) -> Result<Self> {
         let (options, queue) = (&scan.options, Arc::<Queue>::default());
         let log = match options.log_level {
@@ -62,6 +66,7 @@ impl Reader {
             encoder,
             max_rows: options.log.max_poll_records.unwrap_or(usize::MAX).max(1),
             budget: Budget::new((options.memory / 8).min(MAX_QUEUED_BYTES)),
+            group_budget: Budget::new((options.memory / 8).min(MAX_GROUP_BYTES)),
             queue,
         };
         Ok(Self {
@@ -125,7 +130,10 @@ impl Reader {
 
     /// The bytes that count against the budget now.
     pub fn bytes_held(&self) -> usize {
-        self.shared.sources.bytes_held() + self.shared.delivery.budget.held()
+        let Shared {
+            sources, delivery, ..
+        } = &*self.shared;
+        sources.bytes_held() + delivery.budget.held() + delivery.group_budget.held()
     }
 
     /// Cancels everything and wakes all waiters. The reader's thread ends soon after.

@@ -1,11 +1,14 @@
 //! A lake split: the lake's rows, less those that the log's tail replaces, and then the tail.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use arrow::array::{BooleanArray, RecordBatch};
 use arrow::compute::filter_record_batch;
 use async_stream::try_stream;
 use fluss_client::{LogRange, Projection};
 use fluss_core::{
-    Batch, BatchStream, Error, ErrorKind, MICROSECOND_PRECISION, NamedType, Result, ResultExt,
+    Batch, BatchStream, Error, ErrorKind, Exactness, MICROSECOND_PRECISION, NamedType, Result,
+    ResultExt, arrow_schema,
 };
 use fluss_formats::merge::{KeyedColumns, Mask};
 use fluss_lake::{LakeParts, Order, Request, Selection, Test};
@@ -27,7 +30,8 @@ pub(super) fn open<'a>(sources: &'a Sources, split: &'a LakeSplit) -> BatchStrea
         };
         let columns = merge.as_ref().map_or(&projection.columns, |(keyed, _)| &keyed.columns);
         let width = projection.columns.len();
-        let (selection, leaves_mask) = select(sources, split, columns, width, mask.as_ref());
+        let filtered = AtomicUsize::new(0);
+        let (selection, leaves_mask) = select(sources, split, columns, width, mask.as_ref(), &filtered);
         let spill_directory = &sources.tail_space.options.spill_directory;
         let request = Request::new(&sources.lake, &projection.table.descriptor, selection, spill_directory);
 
@@ -38,13 +42,16 @@ pub(super) fn open<'a>(sources: &'a Sources, split: &'a LakeSplit) -> BatchStrea
                 None => rows?,
             };
             match after_skipped(&rows, &mut to_skip) {
-                Some(rows) => yield Batch::of_state(rows),
+                Some(rows) => yield counting(rows, &filtered),
                 // A task can be cancelled only while it waits.
                 None => tokio::task::yield_now().await,
             }
         }
         drop(request);
         check_all_skipped(split.skip, to_skip)?;
+        if filtered.load(Ordering::Relaxed) > 0 {
+            yield counting(RecordBatch::new_empty(arrow_schema(&projection.columns)), &filtered);
+        }
 
         if let Some(mask) = mask {
             for await batch in mask.into_rest() {
@@ -61,14 +68,19 @@ fn select<'a>(
     columns: &'a [NamedType],
     width: usize,
     mask: Option<&Mask<'_>>,
+    filtered: &'a AtomicUsize,
 ) -> (Selection<'a>, bool) {
     let plan = &sources.scan.plan;
-    let counted = split.pushed_filter.as_ref().or(plan.exact_condition());
+    let counted = (split.pushed_filter.as_ref()).or(plan.condition(Exactness::Exact));
     let mut tests: Vec<_> = counted.map(Test::Meets).into_iter().collect();
     let replaced = mask.map(Mask::replaced_keys);
     let leaves_mask = matches!(replaced, Some(None));
     tests.extend(replaced.flatten().map(Test::IsNotReplaced));
-    // Nothing resumes a split that has a tail, so the order of its rows does not matter.
+    // Nothing resumes a split that has a tail, so its rows need neither an order nor positions.
+    if split.tail.is_some() && !leaves_mask {
+        let folded = plan.condition(Exactness::Positioned);
+        tests.extend(folded.map(|it| Test::MeetsCounted(it, filtered)));
+    }
     let order = match split.tail {
         Some(_) => Order::Cheapest,
         None => Order::Stock,
@@ -80,6 +92,14 @@ fn select<'a>(
         order,
     };
     (selection, leaves_mask)
+}
+
+/// A batch that reports the rows `filtered` since the last one.
+fn counting(rows: RecordBatch, filtered: &AtomicUsize) -> Batch {
+    Batch {
+        filtered_early: filtered.swap(0, Ordering::Relaxed),
+        ..Batch::of_state(rows)
+    }
 }
 
 fn is_iceberg(split: &LakeSplit) -> bool {

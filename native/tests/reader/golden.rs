@@ -26,6 +26,13 @@ fn id_is_null() -> Expr {
 }
 
 #[test]
+fn the_roles_in_an_aggregate() {
+    use fluss_core::Aggregate::{self, *};
+    let roles = parsed::<Aggregate>(include_str!("../golden/aggregates.jsonl"));
+    assert_eq!(roles, [Key, Sum, Min, Max]);
+}
+
+#[test]
 fn expressions() {
     use Function::*;
     let a = || Expr::column("a\"é");
@@ -205,6 +212,7 @@ fn a_plan_with_nested_fields_and_a_filter() {
         }),
         output: vec![time.clone(), Expr::column("id")],
         event_time: Some(time),
+        aggregate: None,
     };
     assert_eq!(scan.plan, expected);
     assert_eq!(client.request_timeout, Duration::from_secs(2));

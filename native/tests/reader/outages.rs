@@ -113,3 +113,34 @@ fn a_batch_of_an_unknown_version_hands_the_split_over_after_the_rows_before_it()
     assert_eq!(offsets, [0, 1]);
     assert!(matches!(ending, Ok(Ending::HandOver(why)) if why.to_string().contains("version 9")));
 }
+
+#[test]
+fn groups_that_a_hand_over_cuts_short_are_left_to_stock_with_their_offsets() {
+    let server = FaultyServer::start(|request| {
+        each_bucket(request, |fetch| {
+            let batch = TestBatch {
+                version: if fetch.offset < 3 { 0 } else { 9 },
+                ..TestBatch::of_offsets(fetch.offset..fetch.offset + 1)
+            };
+            BucketRecords {
+                records: Some(batch.bytes().into()),
+                ..rows(fetch, 1)
+            }
+        })
+    });
+    let summing_up_to = |stop| {
+        let mut scan = scan_of(&server);
+        scan.scan.plan.aggregate = Some(vec![fluss_core::Aggregate::Sum]);
+        let reader = start(scan);
+        add(&reader, 2, Some(stop));
+        next(&reader)
+    };
+    let Content::Rows(sum, _) = summing_up_to(3) else {
+        panic!("there is no sum");
+    };
+    assert_eq!((sum.rows.num_rows(), sum.log.unwrap().next_offset), (1, 3));
+    assert!(matches!(
+        summing_up_to(5),
+        Content::End(Ok(Ending::HandOver(_)))
+    ));
+}

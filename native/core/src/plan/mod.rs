@@ -4,14 +4,14 @@ mod early;
 mod inexact;
 mod positions;
 
-use arrow::array::{BooleanArray, RecordBatch, RecordBatchOptions};
+use arrow::array::{BooleanArray, RecordBatch};
 use arrow::compute::filter_record_batch;
 use arrow::datatypes::SchemaRef;
 use serde::Deserialize;
 
 pub use self::early::{ColumnParts, EarlyFilter};
-use crate::batch::Batch;
-use crate::error::{ErrorKind, Result, ResultExt};
+use crate::batch::{Batch, record_batch};
+use crate::error::{Error, ErrorKind, Result, ResultExt};
 use crate::expr::Expr;
 use crate::path::type_at;
 use crate::types::{NamedType, arrow_schema};
@@ -28,6 +28,19 @@ pub struct ScanPlan {
     pub output: Vec<Expr>,
     /// The timestamp, in milliseconds, whose greatest value so far makes the consumer's watermark.
     pub event_time: Option<Expr>,
+    /// If the consumer merges rows that have the same keys, how it treats each column of the output.
+    /// The scan may then do some of that for it.
+    pub aggregate: Option<Vec<Aggregate>>,
+}
+
+/// The role of a column in a partial aggregate. A count is a sum, and an average is two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aggregate {
+    Key,
+    Sum,
+    Min,
+    Max,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -57,6 +70,7 @@ impl ScanPlan {
             read: columns,
             filter: None,
             event_time: None,
+            aggregate: None,
         }
     }
 
@@ -71,11 +85,10 @@ impl ScanPlan {
         self.output.iter().map(column).collect()
     }
 
-    /// The condition of an exact filter. Data in which no row meets it need not be read at all.
-    pub fn exact_condition(&self) -> Option<&Expr> {
-        let filter = self.filter.as_ref();
-        let exact = filter.filter(|it| it.exactness == Exactness::Exact);
-        exact.map(|it| &it.condition)
+    /// The filter's condition, if it has this `exactness`.
+    pub fn condition(&self, exactness: Exactness) -> Option<&Expr> {
+        let filter = self.filter.as_ref().filter(|it| it.exactness == exactness);
+        filter.map(|it| &it.condition)
     }
 
     /// Fails if the filter or the output does not suit the columns that are read.
@@ -94,8 +107,8 @@ impl ScanPlan {
 /// Applies a plan to the batches of any source.
 pub struct PlanEvaluator {
     plan: ScanPlan,
-    /// Absent if the output is the columns read, as they are.
-    output_schema: Option<SchemaRef>,
+    output_schema: SchemaRef,
+    gives_what_it_reads: bool,
 }
 
 impl PlanEvaluator {
@@ -105,23 +118,29 @@ impl PlanEvaluator {
         plan.filter.take_if(|it| {
             it.exactness == Exactness::Inexact && !it.condition.fields().into_iter().all(is_read)
         });
-        let schema = arrow_schema(&plan.output_columns()?);
+        if (plan.aggregate.as_ref()).is_some_and(|it| it.len() != plan.output.len()) {
+            return Err(Error::invalid("the aggregate does not suit the output"));
+        }
         Ok(Self {
-            output_schema: (!plan.gives_what_it_reads()).then_some(schema),
+            output_schema: arrow_schema(&plan.output_columns()?),
+            gives_what_it_reads: plan.gives_what_it_reads(),
             plan,
         })
+    }
+
+    /// The roles of the output's columns and its schema, if the plan has an aggregate.
+    pub fn aggregates(&self) -> Option<(&[Aggregate], SchemaRef)> {
+        Some((self.plan.aggregate.as_ref()?, self.output_schema.clone()))
     }
 
     /// The output for `batch`, which has the columns that the plan reads. `uncounted` carries, from
     /// one batch of a split to the next, how many rows were dropped after the last that was kept.
     pub fn apply(&self, batch: Batch, uncounted: &mut i64) -> Result<Batch> {
         let mut batch = self.filter(batch, uncounted)?;
-        if let Some(schema) = &self.output_schema {
+        if !self.gives_what_it_reads {
             let values = |expr: &Expr| expr.values(&self.plan.read, &batch.rows);
             let columns = self.plan.output.iter().map(values).collect::<Result<_>>()?;
-            let options = RecordBatchOptions::new().with_row_count(Some(batch.rows.num_rows()));
-            batch.rows = RecordBatch::try_new_with_options(schema.clone(), columns, &options)
-                .or_kind(ErrorKind::Internal)?;
+            batch.rows = record_batch(&self.output_schema, columns, batch.rows.num_rows())?;
         }
         Ok(batch)
     }

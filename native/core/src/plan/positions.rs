@@ -22,6 +22,7 @@ pub(super) fn keep(batch: Batch, kept: &BooleanBuffer, uncounted: &mut i64) -> R
             .log
             .map(|log| positions_of_kept(&log, &filter))
             .transpose()?,
+        filtered_early: batch.filtered_early,
     })
 }
 

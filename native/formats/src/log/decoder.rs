@@ -205,6 +205,7 @@ impl Rows {
         Ok(Batch {
             rows: self.columns.finish(self.offsets.len())?,
             steps: None,
+            filtered_early: 0,
             log: Some(LogPositions {
                 offsets: self.offsets.into(),
                 commit_timestamps: self.commit_timestamps.into(),

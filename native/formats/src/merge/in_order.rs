@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, AsArray, RecordBatch, RecordBatchOptions};
+use arrow::array::{Array, AsArray, RecordBatch};
 use arrow::compute::interleave;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use async_stream::try_stream;
-use fluss_core::{ErrorKind, Result, ResultExt};
+use fluss_core::{ErrorKind, Result, ResultExt, record_batch};
 use futures::TryStreamExt;
 use futures::stream::BoxStream;
 
@@ -61,10 +61,8 @@ fn gather(shares: &[Share<RecordBatch>], rows: &[(usize, usize)]) -> Result<Reco
         let arrays = shares.iter().map(|it| &**it.batch.rows.column(column));
         interleave(&arrays.collect::<Vec<_>>(), rows)
     });
-    let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-    (columns.collect::<std::result::Result<_, _>>())
-        .and_then(|columns| RecordBatch::try_new_with_options(schema, columns, &options))
-        .or_kind(ErrorKind::Internal)
+    let columns = columns.collect::<std::result::Result<_, _>>();
+    record_batch(&schema, columns.or_kind(ErrorKind::Internal)?, rows.len())
 }
 
 /// Makes one run of `runs`, whose rows have `schema`. It reads one at a time into `sorter`.

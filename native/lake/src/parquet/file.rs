@@ -6,7 +6,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BooleanBufferBuilder, RecordBatch, new_null_array};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::SchemaRef;
-use fluss_core::{ErrorKind, NamedType, Reservation, Result, ResultExt, arrow_schema};
+use fluss_core::{
+    ErrorKind, NamedType, Reservation, Result, ResultExt, arrow_schema, record_batch,
+};
 use fluss_formats::BATCH_BYTES;
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt, TryFutureExt};
@@ -17,7 +19,6 @@ use super::layout::lay_out;
 use super::leaf::{Leaf, next_kept};
 use super::pruning::prune;
 use super::{Column, Footer};
-use crate::conform::batch_of;
 use crate::files::Files;
 use crate::selection::Test;
 
@@ -226,7 +227,7 @@ impl Source {
                 format_args!("{}: column `{}`", self.path, column.name),
             )
         });
-        batch_of(&stage.schema, columns.collect::<Result<_>>()?, count)
+        record_batch(&stage.schema, columns.collect::<Result<_>>()?, count)
     }
 
     /// The leaves of each column, and the count of their rows.

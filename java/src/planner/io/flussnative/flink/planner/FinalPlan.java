@@ -6,10 +6,12 @@ import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.table.FoldTarget;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
@@ -19,6 +21,7 @@ import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 final class FinalPlan {
     private final Map<RelNode, RelNode> adopted = new IdentityHashMap<>();
     private final List<Head> scans = new ArrayList<>();
+    private final Set<Head> aggregating = new HashSet<>();
 
     static Stream<FoldTarget> ourScansBelow(RelNode node) {
         return Stream.concat(
@@ -37,7 +40,7 @@ final class FinalPlan {
     /** Returns the node that takes the place of {@code top}, which feeds a sink. */
     RelNode add(RelNode top) {
         RelNode node = adopt(top);
-        Head.of(node).ifPresent(it -> it.isUsedWhole = true);
+        Head.of(node).ifPresent(it -> it.wholeUses++);
         return node;
     }
 
@@ -50,16 +53,22 @@ final class FinalPlan {
         Optional<Head> before = inputs.size() == 1 ? Head.of(inputs.get(0)) : Optional.empty();
         Optional<HeadNode> ours =
                 before.isPresent()
-                        ? HeadNodes.after(inputs.get(0), node)
+                        ? before.filter(it -> !aggregating.contains(it))
+                                .flatMap(unused -> HeadNodes.after(inputs.get(0), node))
                         : targetOf(node).flatMap(unused -> HeadNodes.scan(node));
         if (ours.isPresent()) {
             before.map(it -> it.users).orElse(scans).add(ours.get().head());
         } else {
             for (int i = 0; i < inputs.size(); i++) {
-                Head.of(inputs.get(i)).ifPresent(it -> it.isUsedWhole = true);
+                Head.of(inputs.get(i)).ifPresent(it -> it.wholeUses++);
                 if (inputs.get(i) != node.getInput(i)) {
                     node.replaceInput(i, inputs.get(i));
                 }
+            }
+            ours = before.flatMap(unused -> AggregateNodes.of(node));
+            if (ours.isPresent()) {
+                before.get().aggregating.add(ours.get().head());
+                aggregating.add(ours.get().head());
             }
         }
         adopted.put(node, ours.isPresent() ? ours.get() : node);
@@ -82,15 +91,32 @@ final class FinalPlan {
         Throwable cause = null;
         try {
             target.checkFoldable();
-            new Fold(scan, target).apply();
+            foldFurthest(scan, target);
         } catch (Fallback fallback) {
-            scan.terms.put("notFolded", fallback.reason());
+            scan.noteLimit(fallback.reason());
         } catch (RuntimeException | LinkageError | AssertionError e) {
             // The message is left out, because it may quote the query's literals or the table's
             // options.
-            scan.terms.put("notFolded", "the planner has thrown " + e.getClass().getName());
+            scan.noteLimit("the planner has thrown " + e.getClass().getName());
             cause = e;
         }
         target.log(scan.terms, cause);
+    }
+
+    private static void foldFurthest(Head scan, FoldTarget target) throws Fallback {
+        Optional<String> limit = Optional.empty();
+        try {
+            if (AggregateFold.leadsToAggregate(scan)) {
+                new AggregateFold(scan).apply(target);
+                return;
+            }
+        } catch (Fallback fallback) {
+            limit = Optional.of(fallback.reason());
+        }
+        try {
+            new Fold(scan, target).apply();
+        } finally {
+            limit.ifPresent(scan::noteLimit);
+        }
     }
 }

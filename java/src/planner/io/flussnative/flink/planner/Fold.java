@@ -178,13 +178,16 @@ final class Fold {
                                 table.flinkContext(), table.flinkTypeFactory(), rows));
     }
 
+    static String fieldsOf(ScanPlan plan) {
+        return plan.fieldsUsed().stream()
+                .map(Field::toString)
+                .sorted()
+                .collect(joining(", ", "fields(", ")"));
+    }
+
     private void describe(ScanPlan plan) {
         List<String> parts = new ArrayList<>();
-        parts.add(
-                plan.fieldsUsed().stream()
-                        .map(Field::toString)
-                        .sorted()
-                        .collect(joining(", ", "fields(", ")")));
+        parts.add(fieldsOf(plan));
         watermark.ifPresent(unused -> parts.add("event time"));
         if (reach.branches.stream().anyMatch(it -> !it.scanConditions.isEmpty())) {
             parts.add("filter");
@@ -193,9 +196,7 @@ final class Fold {
             parts.add("projection");
         }
         scan.terms.put("folded", String.join(", ", parts));
-        if (!reach.limits.isEmpty()) {
-            scan.terms.put("notFolded", String.join("; ", reach.limits));
-        }
+        reach.limits.forEach(scan::noteLimit);
         reach.passed.stream()
                 .filter(it -> it.node instanceof Calc)
                 .forEach(it -> it.prefix = "Folded");

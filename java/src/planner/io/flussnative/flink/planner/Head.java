@@ -24,10 +24,13 @@ final class Head {
 
     final List<Head> users = new ArrayList<>();
 
-    /** Whether a node that cannot be folded takes its rows, which must then stay as they are. */
-    boolean isUsedWhole;
+    /** How many other nodes take its rows, which a {@link Fold} must then leave as they are. */
+    int wholeUses;
 
-    /** What a Calc's description says before Flink's own text. */
+    /** Those among them that an {@link AggregateFold} can change. */
+    final List<Head> aggregating = new ArrayList<>();
+
+    /** What the description of a Calc or an aggregate says before Flink's own text. */
     String prefix = "";
 
     /** What a scan's description says after it. */
@@ -42,6 +45,12 @@ final class Head {
 
     static Optional<Head> of(RelNode node) {
         return node instanceof HeadNode ? Optional.of(((HeadNode) node).head()) : Optional.empty();
+    }
+
+    /** Adds a reason why a scan leaves something to Flink. */
+    void noteLimit(String reason) {
+        terms.merge(
+                "notFolded", reason, (known, it) -> known.contains(it) ? known : known + "; " + it);
     }
 
     RowType rowType() {

@@ -38,7 +38,7 @@ final class Reach {
     Reach(Head from, Origin rows, Translator translator, boolean passesAssigners) throws Fallback {
         this.translator = translator;
         this.passesAssigners = passesAssigners;
-        if (from.isUsedWhole) {
+        if (from.wholeUses > 0) {
             throw new Fallback("the next operator takes the rows as they are");
         }
         for (Head user : from.users) {

@@ -31,7 +31,7 @@ public final class NativeReader implements AutoCloseable {
          */
         void onStateRows(long splitId, CArray rows, @Nullable long[] steps);
 
-        /** The plan's filter has dropped so many rows on the way to the batch that follows. */
+        /** The plan has dropped or combined so many rows on the way to the batch that follows. */
         void onDroppedRows(long splitId, long count);
 
         void onFinished(long splitId);

@@ -47,10 +47,19 @@ public final class ScanPlan implements Serializable {
         }
     }
 
+    /** The role of a column in a partial aggregate. A count is a sum, and an average is two. */
+    public enum Aggregate {
+        KEY,
+        SUM,
+        MIN,
+        MAX
+    }
+
     @JsonIgnore private final RowType columns;
     @Nullable private final Filter filter;
     private final ArrayList<Expr> output;
     @Nullable private final Expr eventTime;
+    @Nullable private final ArrayList<Aggregate> aggregate;
     @JsonIgnore @Nullable private final GeneratedFold fold;
 
     private ScanPlan(
@@ -58,11 +67,13 @@ public final class ScanPlan implements Serializable {
             @Nullable Filter filter,
             List<? extends Expr> output,
             @Nullable Expr eventTime,
+            @Nullable ArrayList<Aggregate> aggregate,
             @Nullable GeneratedFold fold) {
         this.columns = columns;
         this.filter = filter;
         this.output = new ArrayList<>(output);
         this.eventTime = eventTime;
+        this.aggregate = aggregate;
         this.fold = fold;
     }
 
@@ -73,7 +84,7 @@ public final class ScanPlan implements Serializable {
 
     /** Gives the fields in {@code output}, which lie in {@code columns}. */
     public static ScanPlan of(RowType columns, List<Field> output) {
-        return new ScanPlan(columns, null, output, null, null);
+        return new ScanPlan(columns, null, output, null, null, null);
     }
 
     /**
@@ -92,6 +103,7 @@ public final class ScanPlan implements Serializable {
                 condition.equals(Expr.TRUE) ? null : filter,
                 output,
                 hasWatermark ? output.get(0) : null,
+                null,
                 fold);
     }
 
@@ -107,7 +119,20 @@ public final class ScanPlan implements Serializable {
                         new Filter(condition, Filter.Exactness.INEXACT),
                         output,
                         eventTime,
+                        aggregate,
                         fold);
+    }
+
+    /**
+     * This plan, but free to combine rows that have the same keys, as the next operator will. Each
+     * column of the output has one of the {@code roles}.
+     */
+    public ScanPlan withAggregate(List<Aggregate> roles) {
+        return new ScanPlan(columns, filter, output, eventTime, new ArrayList<>(roles), fold);
+    }
+
+    public boolean aggregates() {
+        return aggregate != null;
     }
 
     /** This plan, for the columns that stock's source says it reads. */
@@ -117,6 +142,7 @@ public final class ScanPlan implements Serializable {
                 filter,
                 keepsColumns() ? allOf(stockColumns) : output,
                 eventTime,
+                aggregate,
                 fold);
     }
 

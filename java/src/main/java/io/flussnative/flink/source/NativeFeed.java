@@ -33,6 +33,9 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
     /** A fold leaves the counters as they are without it, when Flink drops those rows. */
     private final boolean countsDroppedRows;
 
+    /** A split's position then holds only after all groups that were combined up to it. */
+    private final boolean aggregates;
+
     /** Each run of a split has its own id, so that late events of an earlier run are ignored. */
     private final Map<Long, ActiveSplit> splitsByRun = new HashMap<>();
 
@@ -52,6 +55,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         this.reader = reader;
         this.descriptors = scan.splits;
         this.countsDroppedRows = scan.plan.fold().isPresent();
+        this.aggregates = scan.plan.aggregates();
         this.chunks = chunks;
         this.metrics = metrics;
         this.endings = endings;
@@ -73,6 +77,16 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             splitsByRun.put(lastRun, split);
         } catch (Fallback fallback) {
             endings.handedOver(split, fallback.reason());
+        }
+    }
+
+    /**
+     * Halts a split that is to go on later. One that is aggregated runs on instead: it could not be
+     * resumed in mid-batch, and no watermark depends on when it is read.
+     */
+    void suspend(ActiveSplit split) {
+        if (!aggregates) {
+            halt(split);
         }
     }
 

@@ -175,7 +175,7 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
             if (heldHistory ? split == nextInHistory : logIsDue) {
                 nativeRows.run(split);
             } else {
-                nativeRows.halt(split);
+                nativeRows.suspend(split);
             }
         }
     }

@@ -35,13 +35,14 @@ public final class Decorator implements InvocationHandler, Serializable {
 
     /**
      * A call goes to {@code overrides} if its class, which must be public, itself declares that
-     * method. Any other call goes to {@code stock}.
+     * method. Any other call goes to {@code stock}. The {@code hidden} interfaces are left out.
      */
-    public static <T> T around(Class<T> type, T stock, Object overrides) {
+    public static <T> T around(Class<T> type, T stock, Object overrides, Class<?>... hidden) {
         Set<Class<?>> interfaces = new LinkedHashSet<>();
         for (Class<?> each = stock.getClass(); each != null; each = each.getSuperclass()) {
             interfaces.addAll(List.of(each.getInterfaces()));
         }
+        List.of(hidden).forEach(interfaces::remove);
         return type.cast(
                 Proxy.newProxyInstance(
                         stock.getClass().getClassLoader(),

@@ -41,6 +41,15 @@ public final class StockTableSources {
         return StockFields.read(stock, "flussConfig", Configuration.class);
     }
 
+    /** Stock takes over no aggregate of such a table. */
+    public static boolean hasLake(DynamicTableSource stock) {
+        try {
+            return StockFields.<Boolean>read(stock, "isDataLakeEnabled", Boolean.class);
+        } catch (Fallback virtualTable) {
+            return false;
+        }
+    }
+
     /** Whether stock gets the rows while the job is planned: for one key, a count or a limit. */
     public static boolean answersAtPlanning(DynamicTableSource stock) throws Fallback {
         boolean isSmall =

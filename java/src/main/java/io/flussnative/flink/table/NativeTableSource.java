@@ -67,7 +67,11 @@ public final class NativeTableSource
     }
 
     private DynamicTableSource forFlink() {
-        return Decorator.around(DynamicTableSource.class, stock, this);
+        // Flink throws when it tries to offer a source the average of a decimal.
+        return StockTableSources.hasLake(stock)
+                ? Decorator.around(
+                        DynamicTableSource.class, stock, this, SupportsAggregatePushDown.class)
+                : Decorator.around(DynamicTableSource.class, stock, this);
     }
 
     @Override

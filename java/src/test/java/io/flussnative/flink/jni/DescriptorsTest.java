@@ -80,6 +80,11 @@ class DescriptorsTest {
                         reader(nested, most, Map.of("someKey", "value"))));
     }
 
+    @Test
+    void theRolesInAnAggregate() throws Exception {
+        Golden.assertLines("aggregates.jsonl", List.of(ScanPlan.Aggregate.values()));
+    }
+
     private static ReaderDescriptor reader(
             ScanPlan plan, Map<String, String> options, Map<String, String> lakeCatalog)
             throws Fallback {

@@ -62,8 +62,14 @@ final class DrawnFilter {
     }
 
     private static DrawnFilter test(Random random, RowType type, Row sample) {
-        // The last column is nested.
-        int at = random.nextInt(type.getFieldCount() - 1);
+        int at = random.nextInt(type.getFieldCount());
+        while (!type.getTypeAt(at).getChildren().isEmpty()) {
+            at = random.nextInt(type.getFieldCount());
+        }
+        return test(random, type, sample, at);
+    }
+
+    private static DrawnFilter test(Random random, RowType type, Row sample, int at) {
         String column = "`" + type.getFieldNames().get(at) + "` ";
         Object constant = sample.getField(at);
         String literal = type.getTypeAt(at).is(LogicalTypeRoot.FLOAT) ? null : literalOf(constant);
@@ -103,7 +109,7 @@ final class DrawnFilter {
     }
 
     @SuppressWarnings("unchecked") // Both are values of one column.
-    private static int compare(Object value, Object constant) {
+    static int compare(Object value, Object constant) {
         if (value instanceof String) {
             return Arrays.compareUnsigned(
                     ((String) value).getBytes(StandardCharsets.UTF_8),

@@ -68,6 +68,11 @@ final class DrawnLakeTable {
     private final RandomData data;
     private final boolean isKeyed;
     private final boolean isPartitioned;
+    private final boolean mayAddColumns;
+
+    /** A stream of such a table may start from an older snapshot of the lake than the last. */
+    final boolean hasDeletionVectors;
+
     private final Map<Long, Row> rowsById = new HashMap<>();
 
     /** What a stream gives: the lake's rows, then the changes since. */
@@ -103,6 +108,13 @@ final class DrawnLakeTable {
         if (isOrc) {
             options.put("paimon.file.format", "orc");
             options.put("paimon.file.compression", random.nextBoolean() ? "zstd" : "zlib");
+        }
+        // Fluss adds no column to an Iceberg table.
+        mayAddColumns = isPaimon;
+        hasDeletionVectors = isPaimon && isKeyed && !isOrc && seed % 4 == 0;
+        if (hasDeletionVectors) {
+            options.put("paimon.deletion-vectors.enabled", "true");
+            options.put("table.datalake.auto-compaction", "false");
         }
         options.forEach(spec::option);
         description =
@@ -164,6 +176,16 @@ final class DrawnLakeTable {
         table.write(writes);
     }
 
+    void perhapsAddColumn() {
+        if (mayAddColumns && random.nextInt(3) == 0) {
+            String type =
+                    List.of("INT", "STRING", "DECIMAL(19,4)", "ARRAY<INT>").get(random.nextInt(4));
+            table.addColumn("added" + table.type().getFieldCount(), type);
+            rowsById.replaceAll((id, row) -> Row.join(row, new Row(1)));
+            stream.replaceAll(row -> Row.join(row, new Row(1)));
+        }
+    }
+
     /** Lets the first tiering of some primary-key tables start from a KV snapshot of all rows. */
     void perhapsAwaitSnapshot() {
         if (isKeyed && random.nextBoolean()) {
@@ -196,6 +218,10 @@ final class DrawnLakeTable {
 
     DrawnFilter drawFilter() {
         return DrawnFilter.draw(random, table.type(), rows());
+    }
+
+    DrawnAggregate drawAggregate() {
+        return new DrawnAggregate(random, table.type());
     }
 
     @Override

@@ -2,12 +2,14 @@ package io.flussnative.flink.kernel;
 
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.PaimonTools;
 import io.flussnative.flink.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The jar and the kernel give the rows written, whatever the lake table and the filter. */
+/** The jar and the kernel give the rows written, whatever the lake table, filter and aggregate. */
 class LakeDifferentialIT extends IntegrationTest {
     /** So many tables are tiered together, so that their waits overlap. */
     private static final int TABLES = 4;
@@ -45,7 +47,7 @@ class LakeDifferentialIT extends IntegrationTest {
 
     @ParameterizedTest(name = "{0} from seed {1}")
     @MethodSource("draws")
-    void eachReadGivesTheRowsWritten(Warehouse.Format format, long firstSeed) {
+    void eachReadGivesTheRowsWritten(Warehouse.Format format, long firstSeed) throws Exception {
         lake = Lake.withSnapshots(format);
         List<DrawnLakeTable> tables =
                 LongStream.range(firstSeed, firstSeed + TABLES)
@@ -55,12 +57,23 @@ class LakeDifferentialIT extends IntegrationTest {
             tables.forEach(it -> it.write(most));
             tables.forEach(DrawnLakeTable::perhapsAwaitSnapshot);
             lake.tier(tables.stream().map(it -> it.table).toArray(TestTable[]::new));
+            for (DrawnLakeTable drawn : tables) {
+                // Compactions write the vectors, and Fluss learns of each at the next tiering.
+                if (drawn.hasDeletionVectors) {
+                    PaimonTools.compact(lake, drawn.table, false);
+                }
+                drawn.perhapsAddColumn();
+            }
         }
         List<Executable> reads = new ArrayList<>();
         for (DrawnLakeTable drawn : tables) {
             drawn.noteTiering();
             drawn.write(500);
-            addStream(reads, drawn, drawn.drawFilter());
+            if (drawn.hasDeletionVectors) {
+                assertThat(lake.folder(drawn.table).resolve("index")).isNotEmptyDirectory();
+            } else {
+                addStream(reads, drawn, drawn.drawFilter());
+            }
             addReads(reads, drawn, null, drawn.rows());
             for (int i = 0; i < FILTERS; i++) {
                 DrawnFilter filter = drawn.drawFilter();
@@ -103,5 +116,16 @@ class LakeDifferentialIT extends IntegrationTest {
         Executable kernel =
                 () -> (filter == null ? scan : scan.with("--where", filter.sql)).expect(rows);
         reads.add(() -> assertAll(drawn + ": " + query, jar, kernel));
+
+        DrawnAggregate aggregate = drawn.drawAggregate();
+        Executable aggregated =
+                () ->
+                        sql("%s", aggregate.sql(query))
+                                .batch()
+                                .set("scan.native.mode", "require")
+                                .start(NATIVE)
+                                .awaitEnd()
+                                .expect(aggregate.of(rows));
+        reads.add(() -> assertAll(drawn + ": " + aggregate.sql(query), aggregated));
     }
 }

@@ -1,5 +1,6 @@
 package io.flussnative.flink.lake;
 
+import static io.flussnative.flink.testing.PaimonTools.compact;
 import static io.flussnative.flink.testing.Rows.concat;
 import static io.flussnative.flink.testing.Rows.numbered;
 import static io.flussnative.flink.testing.Side.NATIVE;
@@ -8,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.NativeReadRequiredException;
-import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Lake;
 import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.PaimonTools;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.RandomData;
 import io.flussnative.flink.testing.TestTable;
@@ -34,10 +35,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.types.Row;
 import org.apache.paimon.catalog.Catalog;
-import org.apache.paimon.catalog.CatalogContext;
-import org.apache.paimon.catalog.CatalogFactory;
 import org.apache.paimon.catalog.Identifier;
-import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.disk.IOManager;
@@ -87,9 +85,9 @@ class PaimonIT extends UnionReadCases {
 
     private void rewrite(TestTable table, Map<String, String> options, List<List<Row>> commits)
             throws Exception {
-        Identifier name = nameOf(table);
-        try (Catalog catalog = catalog();
-                IOManager scratch = scratch()) {
+        Identifier name = PaimonTools.nameOf(table);
+        try (Catalog catalog = PaimonTools.catalog(lake());
+                IOManager scratch = PaimonTools.scratch(lake())) {
             catalog.dropTable(name, false);
             Schema.Builder schema =
                     Schema.newBuilder()
@@ -230,12 +228,12 @@ class PaimonIT extends UnionReadCases {
         tier(table, numbered(0, 5000));
         // Until a compaction no lake snapshot is readable, and all comes from the log.
         selectAll(table).startBoth().expect(numbered(0, 5000)).end();
-        compact(table, false);
+        compact(lake(), table, false);
         List<Row> changed = List.of(Row.of(10L, "new"), Row.of(11L, "new"));
         tier(table, concat(deletes(numbered(0, 10)), changed));
         assertNativeBatch(table, concat(changed, numbered(12, 5000)));
 
-        compact(table, false);
+        compact(lake(), table, false);
         tier(table, numbered(5000, 5001));
         assertThat(lake().folder(table).resolve("index"))
                 .as("deletion vectors")
@@ -254,37 +252,12 @@ class PaimonIT extends UnionReadCases {
         }
         assertNativeBatch(table, numbered(0, 102));
         List<Path> compactedAway = lake().files(table);
-        compact(table, true);
+        compact(lake(), table, true);
         tier(table, deletes(numbered(0, 10)));
         for (Path file : compactedAway) {
             Files.delete(file);
         }
         assertNativeBatch(table, numbered(10, 102));
-    }
-
-    private void compact(TestTable table, boolean fully) throws Exception {
-        try (Catalog catalog = catalog();
-                IOManager scratch = scratch()) {
-            BatchWriteBuilder builder = catalog.getTable(nameOf(table)).newBatchWriteBuilder();
-            try (BatchTableWrite write = builder.newWrite();
-                    BatchTableCommit commit = builder.newCommit()) {
-                write.withIOManager(scratch).compact(BinaryRow.EMPTY_ROW, 0, fully);
-                commit.commit(write.prepareCommit());
-            }
-        }
-    }
-
-    private Catalog catalog() {
-        return CatalogFactory.createCatalog(
-                CatalogContext.create(new org.apache.paimon.fs.Path(lake().warehouse.location())));
-    }
-
-    private IOManager scratch() {
-        return IOManager.create(lake().warehouse.location() + "/scratch");
-    }
-
-    private static Identifier nameOf(TestTable table) {
-        return Identifier.create(Fluss.DATABASE, table.toString());
     }
 
     @Test
@@ -413,9 +386,9 @@ class PaimonIT extends UnionReadCases {
                         .option("paimon.deletion-vectors.enabled", "true")
                         .create();
         tier(table, numbered(0, 4098));
-        compact(table, false);
+        compact(lake(), table, false);
         tier(table, deletes(numbered(4097, 4098)));
-        compact(table, false);
+        compact(lake(), table, false);
         List<Row> last = tier(table, numbered(5000, 5001));
 
         assertFallsBack(table, concat(numbered(0, 4097), last), "deletion vectors on ORC");

@@ -11,6 +11,8 @@ import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
@@ -59,6 +61,20 @@ class BatchMergeIT extends IntegrationTest {
                 .awaitEnd()
                 .expect(Collections.nCopies(rows.size(), Row.of(7)))
                 .assertNative();
+    }
+
+    @Test
+    void anAggregateIsFoldedOverTheSnapshotAndItsTail() {
+        TestTable table = keyed(2);
+        table.write(numbered(0, 100));
+        table.awaitSnapshot();
+        fluss().pauseSnapshots();
+        table.write(concat(numbered(90, 110), List.of(Row.ofKind(RowKind.DELETE, 9L, null))));
+        Query query = sql("SELECT COUNT(v), SUM(id), MAX(v) FROM %s WHERE id > 0", table).batch();
+
+        assertThat(query.explain(NATIVE)).contains("filter, aggregate]");
+        Parity both = query.startBoth().awaitEnd().expect(List.of(Row.of(108L, 5986L, "v99")));
+        assertThat(both.ours.count("nativeRows")).isEqualTo(109);
     }
 
     @Test

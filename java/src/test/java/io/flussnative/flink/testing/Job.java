@@ -197,6 +197,13 @@ public final class Job {
                 .orElse(0);
     }
 
+    /** The rows that have left the sources, over all subtasks. */
+    public long emittedRows() {
+        return metrics(MetricStore.SOURCE_OUTPUT, Counter.class).stream()
+                .mapToLong(Counter::getCount)
+                .sum();
+    }
+
     /** The count behind one of the scanner's rates, such as remoteFetchBytesPerSecond. */
     public long metered(String name) {
         return metrics(SCANNER + name, Meter.class).stream().mapToLong(Meter::getCount).sum();

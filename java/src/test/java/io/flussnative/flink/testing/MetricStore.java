@@ -19,6 +19,8 @@ public final class MetricStore implements MetricReporterFactory, MetricReporter 
     /** A source's numRecordsIn also has this name, to tell it from those of other operators. */
     static final String SOURCE_ROWS = "source.numRecordsIn";
 
+    static final String SOURCE_OUTPUT = "source.numRecordsOut";
+
     private static final String OPERATOR_SCOPE = "taskmanager.job.task.operator.";
     private static final Map<String, Map<String, Set<Metric>>> NAMES_BY_JOB =
             new ConcurrentHashMap<>();
@@ -46,9 +48,9 @@ public final class MetricStore implements MetricReporterFactory, MetricReporter 
             Function<String, Set<Metric>> named =
                     key -> names.computeIfAbsent(key, unused -> ConcurrentHashMap.newKeySet());
             named.apply(scope.substring(OPERATOR_SCOPE.length()) + name).add(metric);
-            if (name.equals("numRecordsIn")
+            if (name.matches("numRecords(In|Out)")
                     && group.getAllVariables().get("<operator_name>").startsWith("Source")) {
-                named.apply(SOURCE_ROWS).add(metric);
+                named.apply("source." + name).add(metric);
             }
         }
     }

@@ -55,6 +55,8 @@ public final class Scenarios {
         all.put("batch-merge", new BatchMerge());
         all.put("paimon-merge", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1));
         all.put("paimon-column", new LakeColumn());
+        all.put("paimon-filter", new LakeFilter());
+        all.put("paimon-aggregate", new LakeAggregate());
         all.put(
                 "kernel",
                 new KernelScan(

@@ -1,0 +1,192 @@
+package io.flussnative.flink.lake;
+
+import static io.flussnative.flink.testing.Rows.concat;
+import static io.flussnative.flink.testing.Rows.numbered;
+import static io.flussnative.flink.testing.Side.NATIVE;
+import static io.flussnative.flink.testing.Side.STOCK;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
+import io.flussnative.cluster.Warehouse;
+import io.flussnative.flink.testing.EveryFlink;
+import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.Query;
+import io.flussnative.flink.testing.RandomData;
+import io.flussnative.flink.testing.Rows;
+import io.flussnative.flink.testing.TestTable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
+
+/** The first phase of a batch job's aggregate, folded into the scan. */
+@EveryFlink
+class AggregateIT extends LakeTest {
+    private static final String FOLDED = "aggregate]";
+    private static final String BY_REMAINDER =
+            "SELECT MOD(id, 3), COUNT(*), SUM(id), MAX(id) FROM %s WHERE MOD(id, 2) = 0 GROUP BY MOD(id, 3)";
+
+    @Override
+    Lake lake() {
+        return Lake.onLocalFiles(Warehouse.Format.PAIMON);
+    }
+
+    /** All rows are in one split, so both sides meet NaN and overflows in the same order. */
+    @Test
+    void eachFunctionOfEachTypeGivesWhatFlinkGives() {
+        String columns = "k INT, " + RandomData.columnsOf(RandomData.SCALARS);
+        List<Row> rows = new RandomData(18).rows(Rows.type(columns), 3000);
+        IntStream.range(0, rows.size())
+                .forEach(
+                        it ->
+                                rows.get(it)
+                                        .setField(
+                                                0, it % 11 == 0 ? null : it < 40 ? it : it % 300));
+        TestTable table = lake().tierInOneRound(table(columns), rows);
+        TestTable refused =
+                lake().tierInOneRound(table(columns).option("paimon.unheard-of", "1"), rows);
+
+        String exact = ".*INT|DECIMAL\\((5|18|19).*";
+        String sums = each("SUM(%1$s), AVG(%1$s)", exact);
+        String extremes = each("MIN(%1$s), MAX(%1$s), COUNT(%1$s)", "(?!FLOAT|DOUBLE|B[IY][NT]).*");
+        String byK = " FROM %s GROUP BY k";
+        String finite =
+                " FROM %s WHERE c5 BETWEEN -1E9 AND 1E9 AND c6 BETWEEN -1E9 AND 1E9 GROUP BY k";
+        List<String> queries =
+                List.of(
+                        "SELECT k, COUNT(*), "
+                                + sums
+                                + ", "
+                                + each("MIN(%1$s), MAX(%1$s)", exact)
+                                + byK,
+                        "SELECT " + sums + " FROM %s",
+                        "SELECT " + sums + ", COUNT(*) FROM %s WHERE MOD(k, 1000) = 999",
+                        "SELECT k, " + extremes + byK,
+                        "SELECT " + extremes + " FROM %s",
+                        "SELECT k, " + each("SUM(%1$s), AVG(%1$s)", "FLOAT|DOUBLE") + byK,
+                        "SELECT k, " + each("MIN(%1$s), MAX(%1$s)", "FLOAT|DOUBLE") + byK,
+                        "SELECT k, "
+                                + each("SUM(%1$s), AVG(%1$s), MIN(%1$s), MAX(%1$s)", "FLOAT|DOUBLE")
+                                + finite,
+                        "SELECT k, " + each("SUM(%1$s), AVG(%1$s)", "DECIMAL\\(38.*") + byK,
+                        "SELECT k, COUNT(*) FILTER (WHERE c0), "
+                                + each(
+                                        "SUM(%1$s) FILTER (WHERE c0), AVG(%1$s) FILTER (WHERE c3 > 0), MIN(%1$s) FILTER (WHERE NOT c0)",
+                                        exact)
+                                + byK,
+                        "SELECT COUNT(DISTINCT k) FROM %s",
+                        "SELECT COUNT(*), "
+                                + each("%s", ".*")
+                                + " FROM %s GROUP BY "
+                                + each("%s", ".*"));
+        assertAll(
+                queries.stream()
+                        .<Executable>map(it -> () -> assertEqualsStock(it, table, refused)));
+    }
+
+    /** The {@code format} for each column whose type matches. */
+    private static String each(String format, String types) {
+        return IntStream.range(0, RandomData.SCALARS.size())
+                .filter(it -> RandomData.SCALARS.get(it).matches(types))
+                .mapToObj(it -> String.format(format, "c" + it))
+                .collect(joining(", "));
+    }
+
+    /** Stock code reads the rows of the table that is {@code refused}, under the same plan. */
+    private void assertEqualsStock(String text, TestTable table, TestTable refused) {
+        Query query = inTwoPhases(text, table);
+        assertThat(query.explain(NATIVE)).contains(FOLDED);
+        Job ours = query.start(NATIVE);
+        Job fallenBack = inTwoPhases(text, refused).start(NATIVE);
+        // Flink cannot plan the average of a decimal for a source that it may offer aggregates to.
+        Job stock =
+                query.set("table.optimizer.source.aggregate-pushdown-enabled", "false")
+                        .start(STOCK)
+                        .awaitEnd();
+
+        Rows.assertSameRows(text, ours.awaitEnd().rows(), stock.rows());
+        ours.assertNative();
+        assertThat(ours.operatorIds).isEqualTo(stock.operatorIds);
+        Rows.assertSameRows("on stock code, " + text, fallenBack.awaitEnd().rows(), stock.rows());
+        assertThat(fallenBack.count("fallbackRows")).isPositive();
+    }
+
+    /** Left to itself, Flink sometimes expects too little of a first phase to plan one. */
+    private Query inTwoPhases(String text, TestTable table) {
+        return sql(text, table).batch().set("table.optimizer.agg-phase-strategy", "TWO_PHASE");
+    }
+
+    @Test
+    void logsLakesAndUnionsAreCombinedAndEveryRowIsCounted() {
+        TestTable log = table(ID_AND_VALUE).buckets(3).create();
+        TestTable keyed = table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
+        TestTable avro = table(ID_AND_VALUE).option("paimon.file.format", "avro").create();
+        log.write(numbered(0, 5000));
+        avro.write(numbered(0, 5000));
+        keyed.write(concat(numbered(0, 5000), numbered(6000, 6100)));
+        lake().tier(log, keyed, avro);
+        log.writeInBatches(100, numbered(5000, 6000));
+        avro.write(numbered(5000, 6000));
+        keyed.write(concat(numbered(4000, 6000), deletes(numbered(6000, 6100))));
+        List<Row> expected =
+                IntStream.range(0, 3)
+                        .mapToObj(
+                                rest -> {
+                                    var ids =
+                                            LongStream.range(0, 6000)
+                                                    .filter(id -> id % 2 == 0 && id % 3 == rest)
+                                                    .summaryStatistics();
+                                    return Row.of(rest, ids.getCount(), ids.getSum(), ids.getMax());
+                                })
+                        .collect(toList());
+
+        for (TestTable table : List.of(log, keyed)) {
+            for (Map<String, String> settings :
+                    List.<Map<String, String>>of(
+                            Map.of("parallelism.default", "2"),
+                            Map.of("table.exec.operator-fusion-codegen.enabled", "true"),
+                            Map.of("table.exec.disabled-operators", "HashAgg"))) {
+                Query query = inTwoPhases(BY_REMAINDER, table);
+                settings.forEach(query::set);
+                Job job = query.start(NATIVE).awaitEnd().expect(expected);
+                job.assertNative();
+                assertThat(job.count("nativeRows")).isEqualTo(6000);
+                assertThat(job.emittedRows())
+                        .as("the rows that reach Flink under %s", settings)
+                        .isBetween(3L, 50L);
+            }
+        }
+        Job mixed = sql(BY_REMAINDER, avro).batch().start(NATIVE).awaitEnd().expect(expected);
+        assertThat(List.of(mixed.count("fallbackRows"), mixed.count("nativeRows")))
+                .containsExactly(5000L, 1000L);
+    }
+
+    @Test
+    void thePlanSaysWhyAnAggregateIsLeftToFlink() {
+        TestTable table = table("id BIGINT, v STRING, a ARRAY<INT>").create();
+        tier(table, numbered(0, 10, (Object) new Integer[] {1}));
+        Map<String, String> reasons =
+                Map.of(
+                        "SELECT LISTAGG(v) FROM %s WHERE id = 1", "LISTAGG is not native",
+                        "SELECT MAX(UPPER(v)) FROM %s", "UPPER is not native",
+                        "SELECT COUNT(*) FROM %s GROUP BY a",
+                                "an aggregate with ARRAY is not native",
+                        "SELECT MAX(id) FROM %1$s UNION ALL SELECT id FROM %1$s",
+                                "shares its rows");
+        reasons.forEach(
+                (text, reason) -> {
+                    Query query = sql(text, table).batch();
+                    assertThat(query.explain(NATIVE)).contains(reason).doesNotContain(FOLDED);
+                    query.start(NATIVE)
+                            .awaitEnd()
+                            .expect(query.start(STOCK).awaitEnd().rows())
+                            .assertNative();
+                });
+    }
+}
