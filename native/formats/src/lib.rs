@@ -20,6 +20,7 @@ mod values;
 mod varint;
 
 pub use columns::{BATCH_BYTES, BatchBuilder};
+pub use compression::append_zstd;
 pub use layout::{Layout, Layouts};
 pub use values::ValueDecoder;
 pub use varint::put_varint;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, Int32Array,
-    Int64Array, ListArray, RecordBatch, StructArray, TimestampMillisecondArray, new_null_array,
+    Array, ArrayRef, AsArray, BinaryArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray,
+    RecordBatch, StructArray, TimestampMillisecondArray, new_null_array,
 };
-use arrow::buffer::{Buffer, OffsetBuffer};
+use arrow::buffer::OffsetBuffer;
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType, Decimal128Type, Fields, Float32Type, Float64Type, Int8Type,
@@ -15,6 +15,8 @@ use arrow::datatypes::{
 };
 use arrow::error::ArrowError;
 use fluss_core::{ErrorKind, Result, ResultExt, record_batch};
+
+use crate::views::copy_out;
 
 pub(super) type Conformed = std::result::Result<ArrayRef, ArrowError>;
 
@@ -114,24 +116,6 @@ pub(super) fn convert(array: &ArrayRef, to: &DataType) -> Conformed {
             )));
         }
     })
-}
-
-fn copy_out(views: &BinaryViewArray) -> std::result::Result<BinaryArray, ArrowError> {
-    let size: usize = views.lengths().map(|it| it as usize).sum();
-    if i32::try_from(size).is_err() {
-        return Err(ArrowError::OffsetOverflowError(size));
-    }
-    let (mut offsets, mut bytes) = (
-        Vec::with_capacity(views.len() + 1),
-        Vec::with_capacity(size),
-    );
-    offsets.push(0);
-    offsets.extend(views.iter().map(|value| {
-        bytes.extend_from_slice(value.unwrap_or_default());
-        bytes.len() as i32
-    }));
-    let offsets = OffsetBuffer::new(offsets.into());
-    BinaryArray::try_new(offsets, Buffer::from_vec(bytes), views.nulls().cloned())
 }
 
 /// Each value is the nanoseconds of a day, and then the Julian number of that day.

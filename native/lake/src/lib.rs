@@ -22,6 +22,7 @@ mod request;
 mod rows_left;
 mod selection;
 mod settings;
+mod views;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

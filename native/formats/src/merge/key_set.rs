@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use arrow::array::{Array, ArrayData, ArrayRef, AsArray};
+use arrow::array::{Array, ArrayData, ArrayRef, AsArray, BooleanBufferBuilder};
 use arrow::buffer::{BooleanBuffer, Buffer, ScalarBuffer};
 use foldhash::quality::RandomState;
 use hashbrown::HashTable;
@@ -96,6 +96,8 @@ pub struct KeySet {
     /// A Bloom filter, which spares most look-ups. Once the keys outgrow the memory, only it is kept.
     filter: Vec<u64>,
     is_exact: bool,
+    /// After [`Self::sort`], all keys in ascending order, if they are words.
+    words: Option<Vec<i64>>,
 }
 
 impl KeySet {
@@ -107,6 +109,7 @@ impl KeySet {
             keys: Vec::new(),
             filter: vec![0],
             is_exact: true,
+            words: None,
         }
     }
 
@@ -115,10 +118,12 @@ impl KeySet {
     }
 
     pub fn size(&self) -> usize {
-        self.starts.allocation_size() + self.keys.len() + size_of_val(&self.filter[..])
+        let words = self.words.as_deref().map_or(0, size_of_val);
+        self.starts.allocation_size() + self.keys.len() + size_of_val(&self.filter[..]) + words
     }
 
     pub fn insert(&mut self, keys: &Keys) {
+        self.words = None;
         for key in (0..keys.len()).map(|row| keys.get(row)) {
             let hash = hash(&self.hasher, key);
             mark(&mut self.filter, hash);
@@ -132,8 +137,46 @@ impl KeySet {
         }
     }
 
+    /// Prepares for keys that are 64-bit numbers and come in ascending order, as in Paimon's files.
+    pub fn sort(&mut self) {
+        let keys = self.starts.iter().map(|it| key_at(&self.keys, *it));
+        let words = keys.map(|it| it.try_into().ok().map(i64::from_le_bytes));
+        self.words = words.collect::<Option<_>>().filter(|_| self.is_exact);
+        self.words.iter_mut().for_each(|it| it.sort_unstable());
+    }
+
     /// Which of `keys` are in the set.
     pub fn find(&self, keys: &Keys) -> BooleanBuffer {
+        (self.find_in_order(keys)).unwrap_or_else(|| self.find_by_hash(keys))
+    }
+
+    /// Searches `keys` for the few of the set that lie between the first and the last of them.
+    fn find_in_order(&self, keys: &Keys) -> Option<BooleanBuffer> {
+        const LEAST_ROWS_PER_SEARCH: usize = 8;
+        let (Some(words), Keys::Fixed { width: 8, bytes }) = (&self.words, keys) else {
+            return None;
+        };
+        let (keys, word) = (bytes.as_chunks::<8>().0, |it: &[u8; 8]| {
+            i64::from_le_bytes(*it)
+        });
+        let (first, last) = (word(keys.first()?), word(keys.last()?));
+        let words = &words[words.partition_point(|it| *it < first)..];
+        let words = &words[..words.partition_point(|it| *it <= last)];
+        if words.len() > keys.len() / LEAST_ROWS_PER_SEARCH
+            || !keys.is_sorted_by(|a, b| word(a) < word(b))
+        {
+            return None;
+        }
+        let mut found = BooleanBufferBuilder::new(keys.len());
+        found.append_n(keys.len(), false);
+        let rows = words
+            .iter()
+            .flat_map(|it| keys.binary_search_by_key(it, word));
+        rows.for_each(|row| found.set_bit(row, true));
+        Some(found.finish())
+    }
+
+    fn find_by_hash(&self, keys: &Keys) -> BooleanBuffer {
         // Each step has a loop of its own, so that the processor overlaps their cache misses.
         let hashes: Vec<u64> = match keys {
             Keys::Fixed { width: 8, bytes } => bytes
@@ -261,6 +304,26 @@ mod tests {
                     "{claimed}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn keys_in_order_are_found_as_any_others_are() {
+        let [few, ..] = forms((-50..50).map(|it| it * 100));
+        let mut set = KeySet::new(usize::MAX);
+        set.insert(&few);
+        set.sort();
+        let batches: [(Vec<i64>, bool); 5] = [
+            ((-5000..=4900).collect(), true),
+            ((-9000..9000).step_by(7).collect(), true),
+            ((1..100).collect(), true),
+            ((0..999).map(|it| it / 2).collect(), false),
+            ((1..99).chain([500, 99]).collect(), false),
+        ];
+        for (values, is_in_order) in batches {
+            let [keys, ..] = forms(values.into_iter());
+            assert_eq!(set.find_in_order(&keys).is_some(), is_in_order);
+            assert_eq!(set.find(&keys), set.find_by_hash(&keys));
         }
     }
 

@@ -59,8 +59,10 @@ impl<'a> Mask<'a> {
                 changed.insert(&keys);
                 keys
             });
+            let tail = tail.await?;
+            changed.sort();
             Ok(Self {
-                tail: tail.await?,
+                tail,
                 keyed,
                 has_invalid_text,
                 doubtful: Tail::of_older_rows(space.options.clone(), space.memory.capacity() / 2),

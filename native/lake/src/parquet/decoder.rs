@@ -26,6 +26,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type, TypePtr};
 
 use super::Footer;
+use super::compression::{decompress_zstd, decompressed_size};
 use crate::files::Files;
 
 /// These never start a page in the middle of a row.
@@ -168,13 +169,26 @@ struct QueueState {
     _decoded_dictionary: Reservation,
 }
 
+impl Queue {
+    fn decompressed(&self, stored: Bytes) -> ParquetResult<Page> {
+        let is_zstd = matches!(self.compression, Compression::ZSTD(_));
+        let size = decompressed_size(&stored).filter(|_| is_zstd);
+        let by_the_crate = size.map_or(self.compression, |_| Compression::UNCOMPRESSED);
+        let page = parse(&Source::new(stored, 0), &self.leaf, by_the_crate)?;
+        let mut page = page.ok_or_else(|| ParquetError::General("a page is missing".into()))?;
+        if let Some(size) = size {
+            decompress_zstd(&mut page, size).map_err(|it| ParquetError::General(it.to_string()))?;
+        }
+        Ok(page)
+    }
+}
+
 impl PageReader for Queue {
     fn get_next_page(&mut self) -> ParquetResult<Option<Page>> {
         const VIEW_BYTES: usize = 16;
         let (mut state, budget) = (self.state.lock(), self.files.budget());
         while let Some(bytes) = state.stored.pop_front() {
-            let page = parse(&Source::new(bytes, 0), &self.leaf, self.compression)?;
-            let mut page = page.ok_or_else(|| ParquetError::General("a page is missing".into()))?;
+            let mut page = self.decompressed(bytes)?;
             if page.is_dictionary_page() {
                 // Each value takes at least a byte, and the crate allocates for all at once.
                 if page.num_values() as usize > page.buffer().len() {

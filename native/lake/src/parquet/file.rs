@@ -91,7 +91,10 @@ struct PagedFile<'a> {
     output: Stage,
     source: Source,
     candidates: BooleanBuffer,
+    /// The first row that has not been given or dropped.
     next_row: usize,
+    /// From that row on, those that have passed the tests, as far as they are tested.
+    passed: BooleanBuffer,
     _memory: Reservation,
 }
 
@@ -169,36 +172,50 @@ impl<'a> PagedFile<'a> {
             _memory: footer.files.budget().overdraw(held),
             candidates,
             next_row: 0,
+            passed: BooleanBuffer::new_unset(0),
         })
     }
 
     async fn next(&mut self) -> Result<Option<Window>> {
-        while let Some(first_row) = next_kept(&self.candidates, self.next_row) {
-            (self.source.leaves.iter_mut()).for_each(|it| it.skip_to(first_row));
-            let length = std::mem::replace(&mut self.source.window_rows, LONGEST_WINDOW);
-            let length = length.min(self.candidates.len() - first_row);
-            let mut kept = self.candidates.slice(first_row, length);
-            let mut tests = self.tests.iter();
-            while let Some((test, stage)) = tests.next().filter(|_| kept.count_set_bits() > 0) {
-                let rows = self.source.read(stage, first_row, &mut kept).await?;
-                kept = narrowed(&kept, test.passed(&stage.columns, &rows)?);
-            }
-            let rows = match kept.count_set_bits() {
-                0 => None,
-                _ => Some(self.source.read(&self.output, first_row, &mut kept).await?),
-            };
-            self.next_row = first_row + kept.len();
+        loop {
             // A task can be cancelled only while it waits.
             tokio::task::coop::consume_budget().await;
-            if let Some(rows) = rows {
+            if let Some(first) = next_kept(&self.passed, 0) {
+                self.advance(first);
+                let (first_row, mut kept) = (self.next_row, self.passed.clone());
+                let rows = self.source.read(&self.output, first_row, &mut kept).await?;
+                self.advance(kept.len());
                 return Ok(Some(Window {
                     first_row,
                     kept,
                     rows,
                 }));
             }
+            let tested = self.next_row + self.passed.len();
+            let Some(first_row) = next_kept(&self.candidates, tested) else {
+                return Ok(None);
+            };
+            self.passed = self.test(first_row).await?;
+            self.next_row = first_row;
         }
-        Ok(None)
+    }
+
+    fn advance(&mut self, rows: usize) {
+        self.next_row += rows;
+        self.passed = self.passed.slice(rows, self.passed.len() - rows);
+    }
+
+    /// Which rows of the window that starts at `first_row` pass. The last test sees no row twice.
+    async fn test(&mut self, first_row: usize) -> Result<BooleanBuffer> {
+        let length = std::mem::replace(&mut self.source.window_rows, LONGEST_WINDOW);
+        let length = length.min(self.candidates.len() - first_row);
+        let mut kept = self.candidates.slice(first_row, length);
+        let mut tests = self.tests.iter();
+        while let Some((test, stage)) = tests.next().filter(|_| kept.count_set_bits() > 0) {
+            let rows = self.source.read(stage, first_row, &mut kept).await?;
+            kept = narrowed(&kept, test.passed(&stage.columns, &rows)?);
+        }
+        Ok(kept)
     }
 }
 
@@ -211,6 +228,7 @@ impl Source {
         first_row: usize,
         kept: &mut BooleanBuffer,
     ) -> Result<RecordBatch> {
+        self.leaves.iter_mut().for_each(|it| it.skip_to(first_row));
         for leaves in &stage.leaves {
             for leaf in &mut self.leaves[leaves.clone()] {
                 leaf.decode(first_row, kept, &mut self.downloads).await?;

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod chunk;
+mod compression;
 mod decoder;
 mod downloads;
 mod fields;

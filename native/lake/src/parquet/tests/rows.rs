@@ -34,11 +34,10 @@ async fn any_columns_and_rows_in_any_layout_are_those_written() {
             ),
             Function::Not.of([Function::IsNull.of([Expr::column("f0")])]),
         ];
-        let tests: Vec<_> = conditions
-            .iter()
-            .filter(|_| random.random())
-            .map(Test::Meets)
-            .collect();
+        let failed = std::sync::atomic::AtomicUsize::new(0);
+        let [first, last] = &conditions;
+        let mut tests = vec![Test::Meets(first), Test::MeetsCounted(last, &failed)];
+        tests.retain(|_| random.random());
         let mut output: Vec<_> = (0..5).filter(|_| random.random()).collect();
         output.shuffle(random);
         let files = files_within(1 << random.random_range(0..24));
@@ -58,6 +57,11 @@ async fn any_columns_and_rows_in_any_layout_are_those_written() {
             .await
             .unwrap_or_else(|it| panic!("seed {seed}: {it}"));
 
+        let counted = failed.load(std::sync::atomic::Ordering::Relaxed);
+        assert!(
+            counted + outcome.positions.len() <= candidates.count_set_bits(),
+            "seed {seed}"
+        );
         let passed = tests
             .iter()
             .map(|it| it.passed(&stored.columns, &stored.rows).unwrap());

@@ -4,37 +4,20 @@ import io.flussnative.flink.jni.CArray;
 import io.flussnative.flink.jni.Loan;
 import java.nio.ByteBuffer;
 import javax.annotation.Nullable;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
-import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
-import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
-import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
-import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
-import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
-import org.apache.flink.table.data.columnar.vector.IntColumnVector;
-import org.apache.flink.table.data.columnar.vector.LongColumnVector;
-import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
-import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.fluss.types.DataType;
 import org.apache.fluss.types.DataTypeChecks;
 
 /**
  * An Arrow column of a scalar type. One class serves all, so that the JIT compiler inlines its
- * calls. Strings and bytes are copied at the first access, since operators keep them beyond their
- * row.
+ * calls. Strings are copied at the first access, since operators keep them beyond their row.
  */
-final class ViewedColumn
-        implements BooleanColumnVector,
-                ByteColumnVector,
-                ShortColumnVector,
-                IntColumnVector,
-                LongColumnVector,
-                FloatColumnVector,
-                DoubleColumnVector,
-                BytesColumnVector,
-                DecimalColumnVector,
-                TimestampColumnVector {
+final class ViewedColumn {
     private static final int DECIMAL_BYTES = 16;
 
     private final Loan loan;
@@ -47,7 +30,10 @@ final class ViewedColumn
     /** The bytes of binary values, or the nanoseconds of timestamps. */
     @Nullable private ByteBuffer details;
 
-    @Nullable private byte[] bytes;
+    /** A copy of the column's strings, which start at {@link #firstByte} of its details. */
+    @Nullable private MemorySegment[] text;
+
+    private int firstByte;
 
     ViewedColumn(CArray array, DataType type, Loan loan) {
         this.loan = loan;
@@ -98,58 +84,57 @@ final class ViewedColumn
         return values;
     }
 
-    @Override
-    public boolean isNullAt(int row) {
+    boolean isNullAt(int row) {
         return validity != null && !validity.get(row);
     }
 
-    @Override
-    public boolean getBoolean(int row) {
+    boolean getBoolean(int row) {
         return booleans.get(row);
     }
 
-    @Override
-    public byte getByte(int row) {
+    byte getByte(int row) {
         return values().get(row);
     }
 
-    @Override
-    public short getShort(int row) {
+    short getShort(int row) {
         return values().getShort(row * Short.BYTES);
     }
 
-    @Override
-    public int getInt(int row) {
+    int getInt(int row) {
         return values().getInt(row * Integer.BYTES);
     }
 
-    @Override
-    public long getLong(int row) {
+    long getLong(int row) {
         return values().getLong(row * Long.BYTES);
     }
 
-    @Override
-    public float getFloat(int row) {
+    float getFloat(int row) {
         return values().getFloat(row * Float.BYTES);
     }
 
-    @Override
-    public double getDouble(int row) {
+    double getDouble(int row) {
         return values().getDouble(row * Double.BYTES);
     }
 
-    @Override
-    public Bytes getBytes(int row) {
+    StringData getString(int row) {
         int start = getInt(row);
-        if (bytes == null) {
-            bytes = new byte[details.capacity() - getInt(0)];
-            details.position(getInt(0)).get(bytes);
+        if (text == null) {
+            firstByte = getInt(0);
+            byte[] bytes = new byte[details.capacity() - firstByte];
+            details.position(firstByte).get(bytes);
+            text = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
         }
-        return new Bytes(bytes, start - getInt(0), getInt(row + 1) - start);
+        return BinaryStringData.fromAddress(text, start - firstByte, getInt(row + 1) - start);
     }
 
-    @Override
-    public DecimalData getDecimal(int row, int precision, int scale) {
+    byte[] getBinary(int row) {
+        int start = getInt(row);
+        byte[] bytes = new byte[getInt(row + 1) - start];
+        details.position(start).get(bytes);
+        return bytes;
+    }
+
+    DecimalData getDecimal(int row, int precision, int scale) {
         long low = getLong(2 * row);
         if (DecimalData.isCompact(precision)) {
             return DecimalData.fromUnscaledLong(low, precision, scale);
@@ -158,8 +143,7 @@ final class ViewedColumn
                 ArrowColumn.bigEndian(getLong(2 * row + 1), low), precision, scale);
     }
 
-    @Override
-    public TimestampData getTimestamp(int row, int precision) {
+    TimestampData getTimestamp(int row) {
         long millis = getLong(row);
         return TimestampData.fromEpochMillis(
                 millis, details == null ? 0 : details.getInt(row * Integer.BYTES));

@@ -6,9 +6,6 @@ import java.util.Arrays;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.columnar.ColumnarRowData;
-import org.apache.flink.table.data.columnar.vector.ColumnVector;
-import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
 import org.apache.flink.types.RowKind;
 import org.apache.fluss.types.RowType;
 
@@ -21,26 +18,21 @@ public final class ViewedRows implements FlinkRows {
     };
 
     private final Loan loan;
-    private final VectorizedColumnBatch columns;
+    private final ViewedColumn[] columns;
     @Nullable private final byte[] changeTypes;
 
     public ViewedRows(CArray rows, RowType type, @Nullable byte[] changeTypes) {
         this.loan = rows.keep();
         this.changeTypes = changeTypes;
-        ColumnVector[] vectors = new ColumnVector[type.getFieldCount()];
-        Arrays.setAll(vectors, i -> new ViewedColumn(rows.child(i), type.getTypeAt(i), loan));
-        columns = new VectorizedColumnBatch(vectors);
-        columns.setNumRows(rows.length());
+        columns = new ViewedColumn[type.getFieldCount()];
+        Arrays.setAll(columns, i -> new ViewedColumn(rows.child(i), type.getTypeAt(i), loan));
     }
 
     /** A new object each time, so that a row that is kept never turns into another. */
     @Override
     public RowData get(int index) {
-        ColumnarRowData row = new ColumnarRowData(columns, index);
-        if (changeTypes != null) {
-            row.setRowKind(KINDS[changeTypes[index]]);
-        }
-        return row;
+        return new ViewedRow(
+                columns, index, changeTypes == null ? RowKind.INSERT : KINDS[changeTypes[index]]);
     }
 
     @Override
