@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, Int64Array, ListArray, MapArray, StringArray, StructArray, make_array,
+    Array, ArrayRef, AsArray, BinaryArray, Int64Array, ListArray, MapArray, StringArray,
+    StructArray, make_array,
 };
 use arrow::datatypes::{
     DataType, Field, FieldRef, Fields, Int32Type, Int64Type, Schema, SchemaRef, TimeUnit,
@@ -101,9 +102,7 @@ impl BatchEncoder for Standard {
 fn convert(of: &ColumnType, array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     let nulls = array.nulls().cloned();
     Ok(match of {
-        ColumnType::Char(_) | ColumnType::String => {
-            Arc::new(StringArray::try_from_binary(array.as_binary().clone())?)
-        }
+        ColumnType::Char(_) | ColumnType::String => Arc::new(text(array.as_binary())?),
         ColumnType::Timestamp(precision) | ColumnType::TimestampLtz(precision) => {
             let counts = match unit(*precision) {
                 TimeUnit::Millisecond => array.to_data(),
@@ -153,6 +152,16 @@ fn convert(of: &ColumnType, array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     })
 }
 
+/// Most text is ASCII, which is several times faster to check than UTF-8 in general.
+fn text(bytes: &BinaryArray) -> Result<StringArray, ArrowError> {
+    if !bytes.value_data().is_ascii() {
+        return StringArray::try_from_binary(bytes.clone());
+    }
+    let (offsets, values, nulls) = bytes.clone().into_parts();
+    // SAFETY: The parts are those of a valid array, and any stretch of ASCII is valid UTF-8.
+    Ok(unsafe { StringArray::new_unchecked(offsets, values, nulls) })
+}
+
 /// Pairs of milliseconds and nanoseconds, as counts of `unit_nanos`.
 fn count_in(unit_nanos: i32, pairs: &StructArray) -> Result<Int64Array, ArrowError> {
     let millis = pairs.column(0).as_primitive::<Int64Type>().values();
@@ -175,7 +184,7 @@ fn count_in(unit_nanos: i32, pairs: &StructArray) -> Result<Int64Array, ArrowErr
 
 #[cfg(test)]
 mod tests {
-    use arrow::array::{BinaryArray, Int32Array, RecordBatch};
+    use arrow::array::{Int32Array, RecordBatch};
     use arrow::datatypes::TimestampNanosecondType;
 
     use super::*;

@@ -14,7 +14,7 @@ use arrow::datatypes::SchemaRef;
 use fluss_core::{Aggregate, Batch, Budget, Reservation, Result, record_batch};
 
 use self::accumulators::{Accumulator, accumulator};
-use self::groups::Groups;
+use self::groups::{Groups, groups};
 use self::progress::Progress;
 
 /// The consumer's metrics move only when it gets rows, so it gets some at least this often.
@@ -26,7 +26,7 @@ pub struct Aggregator {
     schema: SchemaRef,
     /// For each column, what combines its values. A key has nothing.
     accumulators: Vec<Option<Box<dyn Accumulator>>>,
-    groups: Groups,
+    groups: Box<dyn Groups>,
     progress: Progress,
     /// The groups of all splits that are being read share it.
     budget: Budget,
@@ -43,7 +43,7 @@ impl Aggregator {
         let keys = columns.filter(|(how, _)| **how == Aggregate::Key);
         Ok(Self {
             accumulators: accumulators.collect::<Result<_>>()?,
-            groups: Groups::new(keys.map(|(_, it)| it.data_type()))?,
+            groups: groups(&keys.map(|(_, it)| it.data_type()).collect::<Vec<_>>())?,
             schema,
             progress: Progress::default(),
             budget,

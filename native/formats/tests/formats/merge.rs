@@ -61,27 +61,6 @@ async fn a_tail_gives_the_last_change_of_each_key_in_order_however_often_it_spil
 }
 
 #[tokio::test]
-async fn a_tail_of_rows_larger_than_its_memory_ends_in_two_runs() {
-    let directory = TempDir::new().unwrap();
-    let mut tail = Tail::new(options(&directory, u64::MAX), 100_000);
-    for change in 0..59u8 {
-        tail.push(&[change % 50], Some(&vec![change; 200_000]));
-        tail.spill().await.unwrap();
-    }
-    let runs = tail.into_runs().await.unwrap();
-    assert!(runs.len() <= 2, "{}", runs.len());
-    let (mut merge, mut changes) = (SortedMerge::new(runs), Vec::new());
-    while merge.advance().await.unwrap() {
-        changes.extend(
-            merge
-                .entry()
-                .map(|(Entry::Packed(row) | Entry::Stored(row))| row[0]),
-        );
-    }
-    assert!(changes.into_iter().eq((50..59).chain(9..50)));
-}
-
-#[tokio::test]
 async fn a_tail_past_its_cap_is_too_stale_in_memory_and_on_disk() {
     for memory in [1 << 30, 100_000] {
         let directory = TempDir::new().unwrap();

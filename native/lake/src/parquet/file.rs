@@ -9,7 +9,6 @@ use arrow::datatypes::SchemaRef;
 use fluss_core::{
     ErrorKind, NamedType, Reservation, Result, ResultExt, arrow_schema, record_batch,
 };
-use fluss_formats::BATCH_BYTES;
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt, TryFutureExt};
 
@@ -24,6 +23,9 @@ use crate::selection::Test;
 
 const LONGEST_WINDOW: usize = 8192;
 const SMALLEST_BATCH_BYTES: usize = 16 << 10;
+/// Each batch has a cost for each leaf. But Java copies a column of text into one array, and G1
+/// treats those of 512 KiB or more as humongous.
+pub(super) const LARGEST_BATCH_BYTES: usize = 448 << 10;
 /// A batch takes this part of a read's memory, and so do the decoded rows of all leaves.
 const BATCHES_IN_MEMORY: usize = 8;
 
@@ -157,7 +159,8 @@ impl<'a> PagedFile<'a> {
         let leaf_memory = memory / BATCHES_IN_MEMORY / count.max(1);
         let leaves = stored.into_iter().zip(layout.leaves);
         let leaves = leaves.map(|(stored, chunks)| Leaf::new(footer, stored, chunks, leaf_memory));
-        let batch_bytes = (memory / BATCHES_IN_MEMORY).clamp(SMALLEST_BATCH_BYTES, BATCH_BYTES);
+        let batch_bytes =
+            (memory / BATCHES_IN_MEMORY).clamp(SMALLEST_BATCH_BYTES, LARGEST_BATCH_BYTES);
         let held = 2 * batch_bytes + candidates.len() / 8 + footer.metadata.memory_size();
         Ok(Self {
             tests: reading.tests.iter().zip(tested.iter().map(stage)).collect(),

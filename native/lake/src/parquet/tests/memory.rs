@@ -1,6 +1,5 @@
-use fluss_formats::BATCH_BYTES;
-
 use super::*;
+use crate::parquet::file::LARGEST_BATCH_BYTES;
 
 #[tokio::test]
 async fn the_budget_reads_a_row_group_of_ten_times_its_size_with_and_without_an_index() {
@@ -32,7 +31,7 @@ async fn large_values_make_small_batches_whether_they_repeat_or_not() {
         let outcome = stored.read_whole(&files_within(32 << 20)).await.unwrap();
         assert!(outcome.rows == stored.rows);
         assert!(
-            outcome.largest_batch <= 2 * BATCH_BYTES,
+            outcome.largest_batch <= 2 * LARGEST_BATCH_BYTES,
             "{}",
             outcome.largest_batch
         );

@@ -14,6 +14,7 @@ final class AdmittedScan<T> {
     final StockScan<T> stock;
     final ScanPlan plan;
     final RowForm form;
+    final boolean isBatchJob;
     final SplitDescriptors splits;
     final ReaderDescriptor descriptor;
 
@@ -27,6 +28,7 @@ final class AdmittedScan<T> {
             SourceReaderContext context)
             throws Fallback {
         this.stock = stock;
+        isBatchJob = job.isBatchJob;
         this.plan = plan.over(stock.rowType);
         form =
                 isTableSource && stock.emitsRowsUnchanged() && !job.padsStrings

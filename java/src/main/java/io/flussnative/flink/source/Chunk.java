@@ -32,8 +32,8 @@ abstract class Chunk<T> {
         this.size = size;
     }
 
-    /** Emits a row, or returns false if none is left. */
-    final boolean emitNext(ReaderOutput<T> readerOutput, ReaderMetrics metrics) {
+    /** Emits up to so many rows, or returns false if none is left. */
+    final boolean emitNext(int rows, ReaderOutput<T> readerOutput, ReaderMetrics metrics) {
         if (next == size) {
             finish();
             return false;
@@ -41,11 +41,16 @@ abstract class Chunk<T> {
         if (output == null) {
             output = readerOutput.createOutputForSplit(split.id());
         }
-        boolean needsNextRow;
-        do {
+        int end = Math.min(size, next + rows);
+        metrics.countNativeRows(end - next);
+        boolean needsNextRow = false;
+        while (next < end) {
+            needsNextRow = emit(next++, output);
+        }
+        while (needsNextRow && next < size) {
             metrics.countNativeRows(1);
             needsNextRow = emit(next++, output);
-        } while (needsNextRow && next < size);
+        }
         return true;
     }
 

@@ -23,6 +23,10 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         void handedOver(ActiveSplit split, String reason);
     }
 
+    /** A batch job has no checkpoint, timer or watermark that waits between two rows. */
+    private static final int ROWS_PER_TURN_IN_BATCH = 64;
+
+    private final int rowsPerTurn;
     private final NativeReader reader;
     private final SplitDescriptors descriptors;
     private final NativeWatcher watcher;
@@ -52,6 +56,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             ReaderMetrics metrics,
             Availability availability,
             Endings endings) {
+        this.rowsPerTurn = scan.isBatchJob ? ROWS_PER_TURN_IN_BATCH : 1;
         this.reader = reader;
         this.descriptors = scan.splits;
         this.countsDroppedRows = scan.plan.fold().isPresent();
@@ -102,10 +107,10 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
         }
     }
 
-    /** Emits a row or takes an event. Returns false if there is neither. */
+    /** Emits some rows or takes an event. Returns false if there is neither. */
     boolean advance(ReaderOutput<T> output) {
         if (chunk != null) {
-            if (!chunk.emitNext(output, metrics)) {
+            if (!chunk.emitNext(rowsPerTurn, output, metrics)) {
                 dropChunk();
             }
             return true;

@@ -5,28 +5,42 @@ import static java.util.stream.Collectors.summarizingLong;
 
 import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.LakeBids;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
-/** The count, sum and greatest of the prices of each auction in the compacted Paimon table. */
+/** The count, sum and greatest of the prices in the compacted Paimon table, by group. */
 final class LakeAggregate extends LakeMerge {
     private static final int AUCTION = 1;
 
-    LakeAggregate() {
+    private final String key;
+    private final LongUnaryOperator keyOfAuction;
+
+    private LakeAggregate(String key, LongUnaryOperator keyOfAuction) {
         super(Dataset.Home.PAIMON, LakeBids.Layout.COMPACTED, 1);
+        this.key = key;
+        this.keyOfAuction = keyOfAuction;
+    }
+
+    /** A group has about fifteen rows, so much of the work is in Flink's last phase. */
+    static LakeAggregate byAuction() {
+        return new LakeAggregate("auction", auction -> auction);
+    }
+
+    static LakeAggregate inAThousandGroups() {
+        return new LakeAggregate("CAST(MOD(auction, 1000) AS BIGINT)", auction -> auction % 1000);
     }
 
     @Override
     String select(String table) {
-        return "SELECT auction, COUNT(*), SUM(price), MAX(price) FROM "
-                + table
-                + " GROUP BY auction";
+        return String.format(
+                "SELECT %s, COUNT(*), SUM(price), MAX(price) FROM %s GROUP BY %1$s", key, table);
     }
 
     @Override
     String resultColumns() {
-        return "auction BIGINT, bids BIGINT, total BIGINT, highest BIGINT";
+        return "auctions BIGINT, bids BIGINT, total BIGINT, highest BIGINT";
     }
 
     @Override
@@ -34,7 +48,7 @@ final class LakeAggregate extends LakeMerge {
         return super.model(rows)
                 .collect(
                         groupingBy(
-                                row -> row.getLong(AUCTION),
+                                row -> keyOfAuction.applyAsLong(row.getLong(AUCTION)),
                                 summarizingLong(row -> row.getLong(PriceChanges.PRICE))))
                 .entrySet()
                 .stream()

@@ -56,7 +56,8 @@ public final class Scenarios {
         all.put("paimon-merge", new LakeMerge(Home.PAIMON, Layout.COMPACTED, 1));
         all.put("paimon-column", new LakeColumn());
         all.put("paimon-filter", new LakeFilter());
-        all.put("paimon-aggregate", new LakeAggregate());
+        all.put("paimon-aggregate", LakeAggregate.inAThousandGroups());
+        all.put("paimon-many-groups", LakeAggregate.byAuction());
         all.put(
                 "kernel",
                 new KernelScan(
