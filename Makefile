@@ -14,14 +14,18 @@ MINUTES := 20
 FUZZ_SECONDS := 600
 TIMED = TIMEFORMAT='Time of $@: %0R s'; time
 
-.PHONY: build library test test-all test-rust test-cluster test-suites test-jars test-containers \
-	soak fuzz valgrind demo bench bench-build bench-classes lint format clean
+.PHONY: build install library test test-all test-rust test-cluster test-suites test-jars test-containers \
+	soak fuzz valgrind demo playground bench bench-build bench-classes lint format clean
 
 # Scripts may look for the jars and the command in java/MODULE/target, so that is a link to them.
 build: library
 	$(MVN) -DskipTests package
 	@cd java && for module in dist/flink-* build/native-library; do link=$${module#*/}/target; \
 		rm -rf "$$link" && mkdir -p "$${link%/*}" && ln -s "../$$module/target" "$$link"; done
+
+# Puts the jars into the local Maven repository.
+install: library
+	$(MVN) -Dmaven.test.skip install --also-make --projects "$$(cd java && echo dist/flink-* | tr ' ' ,)"
 
 library:
 	@native/build-with-progress $(CARGO_FLAGS)
@@ -69,6 +73,9 @@ valgrind:
 demo:
 	@$(MAKE) --no-print-directory bench-build PACKAGES=--package=fluss-flink-jni KERNEL=-Dkernel.skip
 	bench/nexmark/run demo
+
+playground: bench-build
+	bench/nexmark/run playground
 
 # For example: make bench ARGS="q0 q2 --object-reuse"
 bench: bench-build

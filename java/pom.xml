@@ -22,10 +22,13 @@
     <module>build/native-library</module>
     <module>testing/cluster</module>
     <module>testing/containers</module>
+    <module>testing/hdfs</module>
     <module>dist/jar-parent</module>
     <module>dist/flink-1.20-fluss-0.9.1</module>
     <module>dist/flink-1.20-fluss-1.0.0</module>
     <module>dist/flink-2.2-fluss-0.9.1</module>
+    <module>dist/flink-2.2-fluss-1.0.0</module>
+    <module>dist/flink-2.3-fluss-1.0.0</module>
     <module>testing/fluss-suites</module>
     <module>../bench/nexmark</module>
   </modules>
@@ -97,6 +100,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

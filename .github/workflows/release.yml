@@ -21,6 +21,11 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         if: runner.os == 'Linux'
       - run: release/build-library libraries
+      - run: release/pack-command commands
+      - uses: actions/upload-artifact@v4
+        with:
+          name: command-${{ matrix.runner }}
+          path: commands
       - uses: actions/upload-artifact@v4
         with:
           name: library-${{ matrix.runner }}
@@ -46,6 +51,11 @@ jobs:
           pattern: library-*
           merge-multiple: true
           path: libraries
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: command-*
+          merge-multiple: true
+          path: jars
       - run: release/pack-jars libraries jars
       - uses: actions/upload-artifact@v4
         with:

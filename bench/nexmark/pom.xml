@@ -28,6 +28,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.flussnative</groupId>
+      <artifactId>fluss-test-hdfs</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
       <version>${flink.version}</version>

@@ -15,7 +15,7 @@ mod split;
 pub use fluss_client::{Address, ClientOptions, LogOptions, RemoteLogOptions, SaslPlain};
 pub use fluss_formats::merge::TailOptions;
 pub use fluss_lake::{IcebergDeletes, IcebergFile, IcebergPartition, LakeParts, StoredFile};
-pub use fluss_storage::StorageOptions;
+pub use fluss_storage::{HostFiles, Owner, StorageOptions};
 
 pub use client::Client;
 pub use reader::{Content, DEEP_STACK_BYTES, Ending, Event, Reader, SplitId, live_readers};

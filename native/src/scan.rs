@@ -42,6 +42,8 @@ pub struct ReadOptions {
     pub log: LogOptions,
     pub remote_log: RemoteLogOptions,
     pub storage: StorageOptions,
+    /// Whether the consumer answers the requests of [`crate::Reader::host_files`].
+    pub has_host: bool,
     pub tail: TailOptions,
     /// The options of the lake's catalog.
     pub lake_catalog: BTreeMap<String, String>,
@@ -71,6 +73,7 @@ impl Default for ReadOptions {
             log: LogOptions::default(),
             remote_log: RemoteLogOptions::default(),
             storage: StorageOptions::default(),
+            has_host: false,
             tail: TailOptions {
                 max_bytes: Self::DEFAULT_MAX_TAIL_BYTES,
                 spill_directory: std::env::temp_dir(),

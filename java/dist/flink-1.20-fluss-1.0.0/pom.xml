@@ -17,12 +17,13 @@
     <flink.version>1.20.3</flink.version>
     <flink.adapter>flink-1.20</flink.adapter>
     <fluss.adapter>fluss-1.0.0</fluss.adapter>
-    <!-- The parts of the stock jar. Its own resources and main class are repeated in this module. -->
+    <!-- The parts of the stock jar. Its own resources and main class are repeated by us. -->
     <stock.jars>
       ${org.apache.fluss:fluss-flink-common:jar},
       ${org.apache.fluss:fluss-client:jar},
       ${org.roaringbitmap:RoaringBitmap:jar}
     </stock.jars>
+    <connector.version>1.0.0</connector.version>
     <paimon.version>2.0.0</paimon.version>
     <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon-1.0.0.jar</fluss.lake.paimon>
     <test.tags>(every-connector | connector-1.0 | (${matrix.tags})) &amp; !connector-0.9</test.tags>

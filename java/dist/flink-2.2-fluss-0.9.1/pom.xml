@@ -15,7 +15,7 @@
 
   <properties>
     <flink.version>2.2.0</flink.version>
-    <flink.adapter>flink-2.2</flink.adapter>
+    <flink.adapter>flink-2</flink.adapter>
     <fluss.adapter>fluss-0.9.1</fluss.adapter>
     <stock.jars>${org.apache.fluss:fluss-flink-2.2:jar}</stock.jars>
     <test.tags>(every-flink | (${matrix.tags})) &amp; !connector-1.0</test.tags>

@@ -23,6 +23,7 @@
     <plugin.jars>${project.basedir}/../../testing/cluster/target/server</plugin.jars>
     <paimon.version>1.3.1</paimon.version>
     <fluss.lake.paimon>${plugin.jars}/fluss-lake-paimon.jar</fluss.lake.paimon>
+    <connector.version>${fluss.version}</connector.version>
     <iceberg.version>1.10.1</iceberg.version>
     <!-- A child names in test.tags the tests that it runs. A test that is tagged for other jars
          joins them under `make test-all`, which sets this property. -->
@@ -149,6 +150,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.flussnative</groupId>
+      <artifactId>fluss-test-hdfs</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -211,7 +218,18 @@
         <directory>${shared.sources}/main/resources</directory>
       </resource>
       <resource>
-        <directory>src/main/resources</directory>
+        <directory>${shared.sources}/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+      <resource>
+        <directory>${shared.sources}/${fluss.adapter}/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.basedir}/../../../native/lake/src</directory>
+        <targetPath>io/flussnative</targetPath>
+        <includes>
+          <include>paimon/options.txt</include>
+        </includes>
       </resource>
       <resource>
         <directory>${project.basedir}/../../..</directory>
@@ -311,7 +329,34 @@
         <configuration>
           <!-- The bundle step replaces this jar, so it is never up to date. -->
           <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- The jar holds all that it needs, so its published POM has no parent and no dependency. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.6.0</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <flattenedPomFilename>${project.artifactId}.pom</flattenedPomFilename>
+          <pomElements>
+            <dependencies>remove</dependencies>
+            <profiles>remove</profiles>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -320,6 +365,7 @@
           <systemPropertyVariables>
             <!-- Names the log of each of the JVMs that run at once. -->
             <test.jvm>0${surefire.forkNumber}</test.jvm>
+            <newest.rocksdb.jar>${plugin.jars}/rocksdbjni.jar</newest.rocksdb.jar>
             <stock.jars>${stock.jars}</stock.jars>
             <plain.planner.jar>${org.apache.flink:flink-table-planner_2.12:jar}</plain.planner.jar>
             <!-- When a job's class loader unloads Netty's library, that breaks every other Netty. -->
@@ -342,6 +388,7 @@
             <element>${plugin.jars}/paimon-s3.jar</element>
             <element>${plugin.jars}/hadoop-hdfs-client.jar</element>
             <element>${plugin.jars}/hadoop-mapreduce-client-core.jar</element>
+            <element>${plugin.jars}/fluss-fs-hdfs.jar</element>
           </additionalClasspathElements>
         </configuration>
       </plugin>

@@ -132,6 +132,17 @@
                   <artifactId>paimon-bundle</artifactId>
                   <version>1.3.1</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.fluss</groupId>
+                  <artifactId>fluss-fs-hdfs</artifactId>
+                  <version>${fluss.version}</version>
+                </artifactItem>
+                <!-- The RocksDB that Fluss's next release writes snapshots with. -->
+                <artifactItem>
+                  <groupId>org.rocksdb</groupId>
+                  <artifactId>rocksdbjni</artifactId>
+                  <version>11.8.1</version>
+                </artifactItem>
                 <!-- The lakes find the rest of Hadoop, in this version, in fluss-fs-s3. -->
                 <artifactItem>
                   <groupId>org.apache.hadoop</groupId>

@@ -3,6 +3,7 @@
 
 mod clients;
 mod export;
+mod files;
 mod guard;
 mod memory;
 mod registry;
@@ -24,7 +25,7 @@ use crate::registry::Registry;
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
 /// Raised, here and in `Jni`, whenever a native method or what it passes changes.
-const INTERFACE_VERSION: jint = 3;
+const INTERFACE_VERSION: jint = 4;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_flussnative_flink_jni_Jni_interfaceVersion(

@@ -49,13 +49,7 @@ pub(crate) fn write_event(
     )?;
     set_longs(env, out, &[(jni_str!("splitId"), event.split)])?;
     if let Some(text) = text {
-        let text = env.new_string(text)?;
-        env.set_field(
-            out,
-            jni_str!("text"),
-            jni_sig!("Ljava/lang/String;"),
-            JValue::Object(&text),
-        )?;
+        set_text(env, out, jni_str!("text"), &text)?;
     }
     if let Content::Rows(batch, reservation) = event.content {
         if let Some(log) = &batch.log {
@@ -119,7 +113,26 @@ pub(crate) fn write_usage(env: &mut Env<'_>, out: &JObject<'_>) -> Result<()> {
     set_longs(env, out, &figures)
 }
 
-fn set_longs(env: &mut Env<'_>, out: &JObject<'_>, fields: &[(&JNIStr, i64)]) -> Result<()> {
+pub(crate) fn set_text(
+    env: &mut Env<'_>,
+    out: &JObject<'_>,
+    name: &JNIStr,
+    text: &str,
+) -> Result<()> {
+    let text = env.new_string(text)?;
+    env.set_field(
+        out,
+        name,
+        jni_sig!("Ljava/lang/String;"),
+        JValue::Object(&text),
+    )
+}
+
+pub(crate) fn set_longs(
+    env: &mut Env<'_>,
+    out: &JObject<'_>,
+    fields: &[(&JNIStr, i64)],
+) -> Result<()> {
     let mut fields = fields.iter();
     fields
         .try_for_each(|(name, value)| env.set_field(out, name, jni_sig!("J"), JValue::Long(*value)))

@@ -29,7 +29,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fluss_core::{Budget, RangedRead, Stats};
-use fluss_storage::{Storage, StorageOptions};
+use fluss_storage::{HostFiles, Owner, Storage, StorageOptions};
 
 use self::files::Files;
 pub use self::listing::{Listed, Listing};
@@ -55,14 +55,17 @@ impl Lake {
         request_timeout: Duration,
         budget: Budget,
         stats: Arc<Stats>,
+        host: Option<&Arc<HostFiles>>,
     ) -> Self {
         let options = StorageOptions {
             settings: settings::for_storage(catalog),
-            ..storage.clone()
+            jvm_only_setting: (storage.jvm_only_setting.clone())
+                .or_else(|| settings::doubtful(catalog).filter(|_| host.is_some())),
         };
         Self {
             catalog: catalog.clone(),
-            storage: Arc::new(Storage::without_tokens(options, request_timeout, stats)),
+            storage: Storage::without_tokens(options, request_timeout, stats)
+                .or_host(host, Owner::Lake),
             budget,
         }
     }

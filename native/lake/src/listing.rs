@@ -133,6 +133,7 @@ mod tests {
                 timeout,
                 budget,
                 Default::default(),
+                None,
             );
             let path = TablePath {
                 database: "db".into(),

@@ -37,9 +37,40 @@ pub(super) fn for_storage(catalog: &BTreeMap<String, String>) -> BTreeMap<String
         .collect()
 }
 
+/// Names an option by which Java may reach another store than ours would, or as another user. A
+/// catalog that is not just files can bring settings and credentials of its own.
+pub(super) fn doubtful(catalog: &BTreeMap<String, String>) -> Option<String> {
+    const STORE_PREFIXES: [&str; 5] = ["fs.s3a.", "s3a.", "s3.", "fs.oss.", "cache"];
+    let is_plain = |name: &str, value: &str| match name {
+        "warehouse" | "name" => true,
+        "metastore" => value == "filesystem",
+        "type" => value == "hadoop",
+        _ => STORE_PREFIXES.iter().any(|it| name.starts_with(it)),
+    };
+    let settings = for_storage(catalog);
+    let doubtful = settings.iter().find(|(name, it)| !is_plain(name, it));
+    doubtful.map(|(name, _)| format!("the catalog's option `{name}`"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_catalog_of_files_with_known_options_leaves_no_doubt() {
+        for (option, value, is_doubtful) in [
+            ("metastore", "filesystem", false),
+            ("iceberg.hadoop.fs.s3a.endpoint", "store", false),
+            ("metastore", "rest", true),
+            ("type", "hive", true),
+            ("catalog-impl", "a.Glue", true),
+            ("hadoop-conf-dir", "/etc", true),
+            ("hadoop.fs.s3.impl", "a.FileSystem", true),
+        ] {
+            let doubt = doubtful(&[(option.into(), value.into())].into());
+            assert_eq!(doubt.is_some(), is_doubtful, "{option}");
+        }
+    }
 
     #[test]
     fn each_way_to_name_a_setting_reaches_the_storage_layer() {

@@ -78,6 +78,7 @@ impl Planner<'_> {
             timeout,
             budget,
             Default::default(),
+            None,
         );
         let listing = lake
             .list(

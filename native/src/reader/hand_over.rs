@@ -27,11 +27,8 @@ pub(super) fn ending(split: &Split, has_delivered: bool, error: Error) -> Result
 fn stock_may_cope(split: &Split, kind: ErrorKind) -> bool {
     match kind {
         ErrorKind::Unsupported => true,
-        // Java has other credentials to try for a lake, and it decodes some files that the lake
-        // crates refuse.
-        ErrorKind::Corrupt | ErrorKind::Denied => {
-            matches!(split, Split::Lake(_))
-        }
+        // Java decodes some files that the lake crates refuse.
+        ErrorKind::Corrupt => matches!(split, Split::Lake(_)),
         _ => false,
     }
 }
@@ -100,7 +97,8 @@ mod tests {
             (ErrorKind::Unsupported, false, [true, true, true, true]),
             (ErrorKind::Unsupported, true, [true, false, true, false]),
             (ErrorKind::Corrupt, false, [false, false, true, true]),
-            (ErrorKind::Denied, true, [false, false, true, false]),
+            (ErrorKind::Corrupt, true, [false, false, true, false]),
+            (ErrorKind::Denied, false, [false; 4]),
             (ErrorKind::Internal, false, [false; 4]),
             (ErrorKind::Storage, false, [false; 4]),
             (ErrorKind::MissingFile, false, [false; 4]),

@@ -24,7 +24,7 @@ pub(crate) use self::worker::run_apart;
 pub use self::worker::{DEEP_STACK_BYTES, live_readers};
 use self::worker::{Worker, callers_log};
 use crate::sources::Sources;
-use crate::{Client, Scan, Split};
+use crate::{Client, HostFiles, Scan, Split};
 
 /// A longer queue would only let its rows fall out of the processor's cache.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
@@ -123,6 +123,11 @@ impl Reader {
         self.shared.delivery.queue.wait(timeout)
     }
 
+    /// Where it asks for the files that it cannot read itself, if its options say that it may.
+    pub fn host_files(&self) -> Option<Arc<HostFiles>> {
+        self.shared.sources.host.clone()
+    }
+
     /// What has happened since the last call.
     pub fn take_activity(&self) -> Activity {
         self.shared.sources.stats().take()
@@ -140,6 +145,7 @@ impl Reader {
     pub fn close(&self) {
         *self.running.lock() = None;
         self.shared.delivery.queue.close();
+        self.host_files().inspect(|it| it.close());
     }
 
     fn forget(&self, id: SplitId) -> Option<AbortHandle> {

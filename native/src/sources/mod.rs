@@ -11,7 +11,7 @@ use fluss_client::{LogResources, Projection, check_same_table};
 use fluss_core::{BatchStream, Budget, Result, Stats};
 use fluss_formats::merge::TailSpace;
 use fluss_lake::{Lake, LakeMetadata};
-use fluss_storage::Storage;
+use fluss_storage::{HostFiles, Owner, Storage};
 use tokio::sync::OnceCell;
 
 use self::log::LogReaders;
@@ -27,6 +27,7 @@ pub(crate) struct Sources {
     lake: Lake,
     log_readers: LogReaders,
     table: OnceCell<OpenTable>,
+    pub host: Option<Arc<HostFiles>>,
 }
 
 struct OpenTable {
@@ -38,6 +39,7 @@ impl Sources {
     pub fn new(client: Arc<Client>, scan: Scan) -> Self {
         let (options, timeout) = (&scan.options, client.options().request_timeout);
         let (budget, stats) = (Budget::new(options.memory / 2), Arc::<Stats>::default());
+        let host = options.has_host.then(Arc::<HostFiles>::default);
         let storage = Storage::new(
             options.storage.clone(),
             timeout,
@@ -51,11 +53,12 @@ impl Sources {
                 timeout,
                 budget.clone(),
                 stats.clone(),
+                host.as_ref(),
             ),
             resources: LogResources {
                 options: options.log.clone(),
                 remote_options: options.remote_log,
-                storage: Arc::new(storage),
+                storage: storage.or_host(host.as_ref(), Owner::Fluss),
                 budget,
                 stats,
             },
@@ -65,6 +68,7 @@ impl Sources {
             },
             log_readers: LogReaders::default(),
             table: OnceCell::new(),
+            host,
             client,
             scan,
         }

@@ -10,7 +10,7 @@ use crate::location::Location;
 use crate::transport::FailedStatus;
 
 /// A read is given up once it has failed, without progress, for this many request timeouts.
-const RETRY_FOR_TIMEOUTS: u32 = 2;
+pub(crate) const RETRY_FOR_TIMEOUTS: u32 = 2;
 
 /// The attempts at one operation.
 pub(crate) struct Call<'a> {
@@ -40,6 +40,16 @@ impl<'a> Call<'a> {
         &mut self,
         request: impl FnOnce(Operator) -> F,
     ) -> Result<Option<T>> {
+        match self.request(request).await {
+            Ok(answer) => Ok(Some(answer)),
+            Err(failure) => self.recover(failure).await.map(|()| None),
+        }
+    }
+
+    pub async fn request<T, F: Future<Output = opendal_core::Result<T>>>(
+        &self,
+        request: impl FnOnce(Operator) -> F,
+    ) -> std::result::Result<T, Failure> {
         let storage = self.storage;
         storage.stats.record_remote_request();
         let attempt = async {
@@ -54,13 +64,13 @@ impl<'a> Call<'a> {
         let failure = match timeout(storage.request_timeout, attempt).await {
             Ok(Ok((answer, store))) => {
                 store.note_success();
-                return Ok(Some(answer));
+                return Ok(answer);
             }
             Ok(Err(failure)) => failure,
             Err(_) => Failure::Passing(self.timed_out()),
         };
         storage.stats.record_remote_failure();
-        self.recover(failure).await.map(|()| None)
+        Err(failure)
     }
 
     fn timed_out(&self) -> Error {
@@ -83,10 +93,8 @@ impl<'a> Call<'a> {
                 Ok(())
             }
             Failure::Final(error) | Failure::Refused { error, .. } => Err(error),
-            // The kind is not a retryable one, so that callers do not start all over.
             Failure::Passing(error) if self.backoff.failing_for() >= retry_for => {
-                let message = format!("gave up after repeated attempts: {error}");
-                Err(Error::new(ErrorKind::Storage, message).caused_by(error))
+                Err(given_up(error))
             }
             Failure::Passing(error) => {
                 tracing::debug!("Repeating a request for {}: {error}", self.location.key);
@@ -95,4 +103,10 @@ impl<'a> Call<'a> {
             }
         }
     }
+}
+
+/// The kind is not a retryable one, so that callers do not start all over.
+pub(crate) fn given_up(last: Error) -> Error {
+    let message = format!("gave up after repeated attempts: {last}");
+    Error::new(ErrorKind::Storage, message).caused_by(last)
 }

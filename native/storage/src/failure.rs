@@ -36,6 +36,11 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
+    pub fn into_error(self) -> Error {
+        let (Self::Passing(error) | Self::Refused { error, .. } | Self::Final(error)) = self;
+        error
+    }
+
     pub fn of_request(error: &opendal_core::Error, status: Option<u16>, store: &Store) -> Self {
         let text = describe(error, status, store);
         let failed = |kind| Error::new(kind, &text);
@@ -43,13 +48,8 @@ impl Failure {
             error: failed(kind),
             token: store.token.clone(),
         };
-        // Stock can succeed where a first request fails here: it finds a bucket's region, trusts
-        // the JVM's certificates, and signs requests to OSS with a newer algorithm.
+        // Our client neither looks for a bucket's region nor knows the JVM's certificates.
         let is_first = !store.has_served();
-        let signs_as_stock = store
-            .service
-            .object_store()
-            .is_none_or(|it| it.signs_as_stock);
         match (error.kind(), status) {
             (Kind::NotFound, _) => Self::Final(Error::new(
                 ErrorKind::MissingFile,
@@ -65,7 +65,6 @@ impl Failure {
                 Self::Passing(failed(ErrorKind::Storage))
             }
             (_, Some(300..=400)) if is_first => refused(ErrorKind::Unsupported),
-            (_, Some(403)) if is_first && !signs_as_stock => refused(ErrorKind::Unsupported),
             (Kind::PermissionDenied, _) | (_, Some(401)) => refused(ErrorKind::Denied),
             // S3's status for an expired token.
             (_, Some(400)) => refused(ErrorKind::Storage),

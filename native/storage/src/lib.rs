@@ -1,11 +1,12 @@
-//! Ranged reads of the files that Fluss keeps in remote storage: local disks, S3 and OSS.
-//!
-//! An error of kind `Unsupported` means that stock code may well read what this layer cannot.
+//! Ranged reads of the files that Fluss keeps in remote storage. Our own client reads local disks,
+//! S3 and OSS. Any other store takes a host, such as Java, that fetches the bytes.
 
 mod call;
 mod download;
 mod failure;
+mod host;
 mod location;
+mod routes;
 mod settings;
 mod stores;
 #[cfg(test)]
@@ -26,7 +27,10 @@ use serde::Deserialize;
 
 use self::call::Call;
 use self::download::download;
+use self::failure::Failure;
+pub use self::host::{FileRequest, HostFiles, Owner};
 use self::location::{Location, Service};
+use self::routes::Routes;
 use self::stores::{Stores, local};
 pub use self::token::{Token, TokenSource, Tokens};
 
@@ -40,7 +44,7 @@ const PROGRESS_BYTES: usize = 64 << 10;
 pub struct StorageOptions {
     /// The `client.fs.*` options, without that prefix.
     pub settings: BTreeMap<String, String>,
-    /// A setting of the JVM that stock's object store clients obey and Rust cannot, if there is one.
+    /// A setting that stock's object store clients may obey and ours cannot, if there is one.
     pub jvm_only_setting: Option<String>,
 }
 
@@ -77,6 +81,24 @@ impl Storage {
         let source: TokenSource = Box::new(move || Box::pin(async move { Err(refusal()) }));
         let tokens = Arc::new(Tokens::new(source, 1.0, request_timeout));
         Self::new(options, request_timeout, tokens, stats)
+    }
+
+    /// Leaves to the `host`, if there is one, the stores that this cannot reach.
+    pub fn or_host(self, host: Option<&Arc<HostFiles>>, owner: Owner) -> Arc<dyn RangedRead> {
+        match host {
+            Some(host) => Arc::new(Routes::new(self, host.clone(), owner)),
+            None => Arc::new(self),
+        }
+    }
+
+    /// Makes one request, and fails unless the store says whether it has the file.
+    async fn probe(&self, path: &str) -> Result<()> {
+        let call = Call::new(self, path)?;
+        let stat = |operator: Operator| async move { operator.stat(call.location.key).await };
+        match call.request(stat).await.map_err(Failure::into_error) {
+            Err(error) if error.kind() != ErrorKind::MissingFile => Err(error),
+            _ => Ok(()),
+        }
     }
 
     async fn find_size(&self, path: &str) -> Result<u64> {

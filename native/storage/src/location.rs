@@ -46,7 +46,7 @@ impl<'a> Location<'a> {
             _ => ("file", path),
         };
         let service = Service::of_scheme(scheme).ok_or_else(|| {
-            Error::unsupported(format!("`{scheme}` storage is not read natively"))
+            Error::unsupported(format!("there is no native client for `{scheme}` storage"))
         })?;
         let parts = match rest.strip_prefix("//") {
             Some(rest) => rest.split_once('/'),
@@ -92,7 +92,7 @@ mod tests {
     }
 
     #[test]
-    fn other_paths_are_left_to_stock() {
+    fn other_paths_are_unsupported() {
         for path in [
             "hdfs://n/a",
             "relative",

@@ -214,7 +214,7 @@ mod tests {
     }
 
     #[test]
-    fn settings_that_rust_cannot_honour_are_left_to_stock_without_quoting_them() {
+    fn settings_that_rust_cannot_honour_are_refused_without_quoting_them() {
         for options in [
             "s3.assumed.role.arn=hush",
             "s3.aws.credentials.provider=hush.Provider",

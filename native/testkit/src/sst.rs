@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use fluss_formats::put_varint;
-use fluss_formats::sst::{masked_checksum, put_entry};
+use fluss_formats::sst::{Checksums, put_entry};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -103,7 +103,13 @@ impl Writer {
             let at = self.random.random_range(0..stored.len());
             stored[at] = self.random.random();
         }
-        file.extend([&stored[..], &masked_checksum(&stored).to_le_bytes()].concat());
+        file.extend(
+            [
+                &stored[..],
+                &Checksums::default().of(&stored, 0).to_le_bytes(),
+            ]
+            .concat(),
+        );
         handle
     }
 }

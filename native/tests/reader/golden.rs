@@ -180,6 +180,7 @@ fn javas_defaults_are_ours() {
         );
         let mut options = ReadOptions {
             log_level: Some(LogLevel::Debug),
+            has_host: true,
             ..ReadOptions::default()
         };
         options.tail.spill_directory = "/spill".into();

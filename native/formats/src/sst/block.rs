@@ -1,9 +1,10 @@
-//! The blocks of an SST file: where they are, their checksums and their compression.
+//! The blocks of an SST file: where they are, and their compression.
 
 use std::ops::Range;
 
 use fluss_core::{Error, Result};
 
+use super::checksum::Checksums;
 use crate::compression::{append_zstd, read_lz4_block, read_snappy};
 use crate::varint::{take_length, take_varint};
 
@@ -13,6 +14,8 @@ pub(super) const BLOCK_TRAILER_BYTES: u64 = 5;
 const MAX_BLOCK_BYTES: u64 = 256 << 20;
 /// Later versions of RocksDB keep flags in the top bits of a block's count of restart points.
 const FIRST_FLAG: u32 = 1 << 28;
+/// It says that the keys are evenly spread, which only helps a search.
+const UNIFORM_KEYS: u32 = 1 << 29;
 
 /// Takes the place of a block, with its trailer, off the front of `bytes`.
 pub(super) fn take_handle(bytes: &mut &[u8]) -> Option<Range<u64>> {
@@ -25,13 +28,18 @@ pub(super) fn handle(start: u64, size: u64) -> Option<Range<u64>> {
     Some(start..start.checked_add(size + BLOCK_TRAILER_BYTES)?)
 }
 
-/// Replaces the content of `out` by the entries of the `stored` block.
-pub fn unpack_block(stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
+/// Replaces the content of `out` by the entries of the block that is `stored` from `offset` on.
+pub fn unpack_block(
+    stored: &[u8],
+    offset: u64,
+    checksums: Checksums,
+    out: &mut Vec<u8>,
+) -> Result<()> {
     let Some((checked @ [content @ .., compression], checksum)) = stored.split_last_chunk() else {
         return Err(Error::corrupt("a block is cut short"));
     };
     // Few inputs of a fuzzer would get past the checksum, to the code behind it.
-    if !cfg!(fuzzing) && masked_checksum(checked) != u32::from_le_bytes(*checksum) {
+    if !cfg!(fuzzing) && checksums.of(checked, offset) != u32::from_le_bytes(*checksum) {
         return Err(Error::corrupt("a block fails its checksum"));
     }
     let mut rest = content;
@@ -54,16 +62,10 @@ pub fn unpack_block(stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
     drop_restart_points(out)
 }
 
-pub fn masked_checksum(bytes: &[u8]) -> u32 {
-    const MASK: u32 = 0xa282_ead8;
-    let checksum = crc_fast::crc32_iscsi(bytes);
-    checksum.rotate_right(15).wrapping_add(MASK)
-}
-
 /// Restart points are only needed for seeking, so a scan skips them.
 fn drop_restart_points(block: &mut Vec<u8>) -> Result<()> {
     let damaged = || Error::corrupt("a block's restart points are damaged");
-    let count = u32::from_le_bytes(*block.last_chunk().ok_or_else(damaged)?);
+    let count = u32::from_le_bytes(*block.last_chunk().ok_or_else(damaged)?) & !UNIFORM_KEYS;
     if count >= FIRST_FLAG {
         return Err(Error::unsupported(format!(
             "a block has the unknown flags {:#x}",

@@ -93,7 +93,8 @@ impl DataBlocks {
         let size = size.ok_or_else(|| Error::internal("a chunk holds no block"))?;
         let start = (self.position - self.chunk_start) as usize;
         (self.last_block, self.position) = (self.position, self.position + u64::from(size));
-        unpack_block(&self.chunk[start..][..size as usize], block).map(|()| true)
+        let stored = &self.chunk[start..][..size as usize];
+        unpack_block(stored, self.last_block, self.file.checksums, block).map(|()| true)
     }
 
     /// Starts on the blocks that follow the `held` bytes, if there are any.

@@ -1,13 +1,16 @@
 //! Reads the SST files of a KV snapshot where they lie. SST is RocksDB's file of sorted entries.
 
 mod block;
+mod checksum;
 mod data;
 mod entries;
 mod file;
+mod footer;
 mod index;
 mod properties;
 
-pub use block::{masked_checksum, unpack_block};
+pub use block::unpack_block;
+pub use checksum::Checksums;
 pub use data::runs_of;
 pub use entries::{Blocks, Entry, Run, put_entry};
 pub(crate) use entries::{Cursor, FIRST_TAIL_SEQUENCE, TRAILER_BYTES, whole_entry};

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use fluss_core::{ErrorKind, RangedRead, Result};
 use fluss_formats::merge::SortedMerge;
 use fluss_formats::put_varint;
-use fluss_formats::sst::{Entry, Sst, masked_checksum, runs_of, unpack_block};
+use fluss_formats::sst::{Checksums, Entry, Sst, runs_of, unpack_block};
 use fluss_testkit::local_storage;
 use fluss_testkit::sst::{Rows, Writer};
 use rand::Rng;
@@ -73,11 +73,11 @@ async fn damage_behind_a_valid_checksum_gives_rows_or_a_typed_error() {
 #[tokio::test]
 async fn anything_unknown_is_named_before_any_row() {
     let changes: [(fn(&mut Writer), _); _] = [
-        (|it| it.version = 6, "format version 6"),
-        (|it| it.index_flags = 1 << 29, "flags 0x20000000"),
+        (|it| it.version = 8, "format version 8"),
+        (|it| it.index_flags = 1 << 28, "flags 0x10000000"),
         (
-            |it| _ = it.properties.insert("rocksdb.tail.start.offset", &[1]),
-            "tail.start.offset",
+            |it| _ = it.properties.insert("rocksdb.of.the.future", &[1]),
+            "of.the.future",
         ),
         (
             |it| _ = it.properties.insert("rocksdb.compression", b"BZip2"),
@@ -105,9 +105,9 @@ fn a_block_over_the_limit_is_refused_by_its_claim_alone() {
     let mut block = Vec::new();
     put_varint(1 << 30, &mut block);
     block.push(7);
-    block.extend(masked_checksum(&block).to_le_bytes());
+    block.extend(Checksums::default().of(&block, 0).to_le_bytes());
 
-    let error = unpack_block(&block, &mut Vec::new()).unwrap_err();
+    let error = unpack_block(&block, 0, Checksums::default(), &mut Vec::new()).unwrap_err();
 
     assert!(error.to_string().contains("limit of 268435456"), "{error}");
 }

@@ -84,6 +84,7 @@ async fn read(
         Duration::from_secs(60),
         budget.clone(),
         Arc::default(),
+        None,
     );
     let schema = json!({"type": "struct", "schema-id": 0, "fields": fields}).to_string();
     let (parts, metadata) = (

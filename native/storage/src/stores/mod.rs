@@ -28,8 +28,6 @@ pub(crate) struct ObjectStore {
     pub default_endpoint: Option<&'static str>,
     /// Whether stock's client for this store obeys `HTTPS_PROXY` and its like.
     pub obeys_proxy_variables: bool,
-    /// If stock signs requests with a newer algorithm, it may be let in where we are refused.
-    pub signs_as_stock: bool,
     operator: fn(&str, &Address, &Credentials) -> opendal_core::Result<Operator>,
 }
 

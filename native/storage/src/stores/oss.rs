@@ -13,7 +13,6 @@ pub(crate) static STORE: ObjectStore = ObjectStore {
     tls_setting: "connection.secure.enabled",
     default_endpoint: None,
     obeys_proxy_variables: false,
-    signs_as_stock: false,
     operator,
 };
 

@@ -13,7 +13,6 @@ pub(crate) static STORE: ObjectStore = ObjectStore {
     tls_setting: "connection.ssl.enabled",
     default_endpoint: Some("s3.amazonaws.com"),
     obeys_proxy_variables: true,
-    signs_as_stock: true,
     operator,
 };
 

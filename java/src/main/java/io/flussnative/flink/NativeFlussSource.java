@@ -1,6 +1,7 @@
 package io.flussnative.flink;
 
 import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.scan.Versions;
 import io.flussnative.flink.source.JobSettings;
 import io.flussnative.flink.source.NativeSource;
 import org.apache.flink.annotation.PublicEvolving;
@@ -37,6 +38,7 @@ public final class NativeFlussSource {
      */
     public static <T> Source<T, SourceSplitBase, SourceEnumeratorState> wrap(
             FlussSource<T> source, ReadableConfig options) {
+        Versions.checkFlink();
         return NativeSource.forDataStream(
                 source, new JobSettings(NativeOptions.from(options.toMap()), options));
     }

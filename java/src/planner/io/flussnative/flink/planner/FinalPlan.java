@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 
 /** A job's physical plan after Flink's last pass, when all users of each scan are known. */
@@ -65,7 +66,9 @@ final class FinalPlan {
                     node.replaceInput(i, inputs.get(i));
                 }
             }
-            ours = before.flatMap(unused -> AggregateNodes.of(node));
+            ours =
+                    before.filter(it -> !(it.node instanceof BatchPhysicalGroupAggregateBase))
+                            .flatMap(unused -> AggregatingNode.of(node));
             if (ours.isPresent()) {
                 before.get().aggregating.add(ours.get().head());
                 aggregating.add(ours.get().head());
@@ -83,6 +86,7 @@ final class FinalPlan {
         try {
             target.checkNative(scan.rowType());
             scan.terms.put("reader", "native");
+            target.lakeRefusal().ifPresent(it -> scan.terms.put("lakeReader", "stock: " + it));
         } catch (Fallback fallback) {
             scan.terms.put("reader", "stock: " + fallback.reason());
             target.log(scan.terms, null);

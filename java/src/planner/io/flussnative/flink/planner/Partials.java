@@ -12,7 +12,9 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.flink.table.functions.DeclarativeAggregateFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.functions.aggfunctions.AvgAggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.Count1AggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.CountAggFunction;
@@ -22,41 +24,61 @@ import org.apache.flink.table.planner.functions.aggfunctions.Sum0AggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.SumAggFunction;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
 
-/** What the first phase of an aggregate would give for one of the scan's rows alone. */
+/** What the first of two phases of an aggregate would give for one of the scan's rows alone. */
 final class Partials {
     /** The keys and then the functions' buffers, over the scan's columns. */
     final List<RexNode> columns = new ArrayList<>();
 
     final List<Aggregate> roles = new ArrayList<>();
 
-    private final BatchPhysicalGroupAggregateBase aggregate;
+    /** The types in which the aggregate expects them. */
+    private final List<LogicalType> types = new ArrayList<>();
+
     private final Origin rows;
     private final RexBuilder builder;
 
     Partials(BatchPhysicalGroupAggregateBase aggregate, Origin rows) throws Fallback {
-        this.aggregate = aggregate;
         this.rows = rows;
         builder = aggregate.getCluster().getRexBuilder();
         for (int[] keys : List.of(aggregate.grouping(), aggregate.auxGrouping())) {
             for (int key : keys) {
+                types.add(
+                        FlinkTypeFactory.toLogicalType(
+                                aggregate
+                                        .getInput()
+                                        .getRowType()
+                                        .getFieldList()
+                                        .get(key)
+                                        .getType()));
                 add(Aggregate.KEY, rows.columns.get(key));
             }
         }
         for (var call : JavaScalaConversionUtil.toJava(aggregate.getAggCallToAggFunction())) {
             add(call._1(), call._2());
         }
-        if (columns.isEmpty() || columns.size() != aggregate.getRowType().getFieldCount()) {
+        if (columns.isEmpty() || columns.size() != types.size()) {
             throw new Fallback("the aggregate's buffers are not known");
         }
     }
 
+    RowType type() {
+        return RowType.of(types.toArray(new LogicalType[0]));
+    }
+
     private void add(AggregateCall call, UserDefinedFunction function) throws Fallback {
         Fallback notNative = new Fallback(call.getAggregation().getName() + " is not native");
-        if (call.isDistinct() || call.getArgList().size() > 1) {
+        if (call.isDistinct()
+                || call.getArgList().size() > 1
+                || !(function instanceof DeclarativeAggregateFunction)) {
             throw notNative;
+        }
+        for (DataType buffer : ((DeclarativeAggregateFunction) function).getAggBufferTypes()) {
+            types.add(buffer.getLogicalType());
         }
         List<RexNode> filter =
                 call.filterArg < 0 ? List.of() : List.of(rows.columns.get(call.filterArg));
@@ -105,11 +127,12 @@ final class Partials {
     private RexNode widened(RexNode value) {
         RelDataType buffer =
                 withNulls(
-                        aggregate.getRowType().getFieldList().get(columns.size()).getType(),
+                        ((FlinkTypeFactory) builder.getTypeFactory())
+                                .createFieldTypeFromLogicalType(types.get(columns.size())),
                         value.getType().isNullable());
         return SqlTypeUtil.equalSansNullability(builder.getTypeFactory(), buffer, value.getType())
                 ? value
-                : builder.makeAbstractCast(buffer, value);
+                : builder.makeCall(buffer, SqlStdOperatorTable.CAST, List.of(value));
     }
 
     private RexNode nullUnless(List<RexNode> conditions, RexNode value) {

@@ -1,5 +1,6 @@
 package io.flussnative.flink.planner;
 
+import io.flussnative.flink.scan.Versions;
 import java.util.function.Consumer;
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.annotation.Internal;
@@ -16,12 +17,9 @@ import org.apache.flink.table.api.TableConfig;
 public final class PlannerExtension implements Consumer<TableConfig> {
     @Override
     public void accept(TableConfig settings) {
-        if (FlinkVersion.current() != FlinkVersionPlanner.VERSION) {
+        if (!FlinkVersion.current().toString().equals(Versions.FLINK)) {
             throw new IllegalStateException(
-                    "this jar is for Flink "
-                            + FlinkVersionPlanner.VERSION
-                            + ", not "
-                            + FlinkVersion.current());
+                    "this jar is for Flink " + Versions.FLINK + ", not " + FlinkVersion.current());
         }
         if (!(settings.getPlannerConfig() instanceof ExtendedConfig)) {
             settings.setPlannerConfig(new ExtendedConfig(settings.getPlannerConfig()));

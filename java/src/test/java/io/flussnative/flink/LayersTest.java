@@ -31,7 +31,7 @@ class LayersTest {
     void everyClassIsInALayerOrInThePublicApi() {
         classes()
                 .that()
-                .resideOutsideOfPackage(ROOT)
+                .resideOutsideOfPackages(ROOT, "org.apache.fluss.flink.adapter")
                 .should()
                 .resideInAnyPackage(layersFrom(0))
                 .check(PRODUCT);

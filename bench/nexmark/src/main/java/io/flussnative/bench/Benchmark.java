@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bench/nexmark/run",
         description = "Compares the stock Fluss connector with the native one.",
-        subcommands = Demo.class,
+        subcommands = {Demo.class, Playground.class},
         sortOptions = false,
         usageHelpAutoWidth = true)
 public final class Benchmark implements Callable<Integer> {

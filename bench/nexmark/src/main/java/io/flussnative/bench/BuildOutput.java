@@ -1,5 +1,6 @@
 package io.flussnative.bench;
 
+import io.flussnative.cluster.HdfsServer;
 import io.flussnative.cluster.Warehouse;
 import java.io.File;
 import java.io.IOException;
@@ -46,6 +47,7 @@ public final class BuildOutput {
         for (Warehouse.Format format : Warehouse.Format.values()) {
             Warehouse.jars(format).forEach(jar -> entries.add(jar.toString()));
         }
+        entries.add(HdfsServer.flussPlugin().toString());
         if (connector.equals(parquetJar())) {
             entries.add(parquetJar().resolveSibling("*").toString());
         }

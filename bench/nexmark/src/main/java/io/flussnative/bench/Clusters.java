@@ -4,6 +4,7 @@ import io.flussnative.bench.data.Dataset;
 import io.flussnative.bench.data.Tables;
 import io.flussnative.cluster.ClusterBuilder;
 import io.flussnative.cluster.FlussCluster;
+import io.flussnative.cluster.HdfsServer;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TcpProxy;
 import io.flussnative.cluster.TieringService;
@@ -36,6 +37,7 @@ public final class Clusters implements Closeable {
                             Warehouse.onLocalFiles(Warehouse.Format.ICEBERG)));
     private final Map<Dataset.Home, TieringService> tiering = new EnumMap<>(Dataset.Home.class);
     private S3Server s3;
+    private HdfsServer hdfs;
 
     /** The given clusters are used instead of new ones. */
     Clusters(Map<Dataset.Home, String> givenServers) {
@@ -125,6 +127,7 @@ public final class Clusters implements Closeable {
             tiering.values().forEach(TieringService::close);
             clusters.values().forEach(FlussCluster::close);
             Optional.ofNullable(s3).ifPresent(S3Server::close);
+            Optional.ofNullable(hdfs).ifPresent(HdfsServer::close);
         }
     }
 
@@ -155,6 +158,9 @@ public final class Clusters implements Closeable {
         if (home == Dataset.Home.PAIMON_ON_S3) {
             s3 = Objects.requireNonNullElseGet(s3, S3Server::start);
             warehouses.put(home, Warehouse.on(s3, Warehouse.Format.PAIMON));
+        } else if (home == Dataset.Home.PAIMON_ON_HDFS) {
+            hdfs = new HdfsServer(false);
+            warehouses.put(home, Warehouse.on(hdfs, Warehouse.Format.PAIMON));
         }
         Optional.ofNullable(warehouses.get(home)).ifPresent(builder::lake);
         return builder.start();

@@ -2,14 +2,11 @@ package io.flussnative.flink.planner;
 
 import io.flussnative.flink.scan.Fallback;
 import org.apache.calcite.rex.RexNode;
-import org.apache.flink.FlinkVersion;
 import org.apache.flink.table.planner.plan.abilities.source.WatermarkPushDownSpec;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What is particular to the planner of Flink 1.20. */
 final class FlinkVersionPlanner {
-    static final FlinkVersion VERSION = FlinkVersion.v1_20;
-
     private FlinkVersionPlanner() {}
 
     /** The same strategy for other rows, in which the watermark is ready. */

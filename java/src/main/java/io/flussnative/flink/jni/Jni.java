@@ -4,11 +4,12 @@ import io.flussnative.flink.NativeReadException;
 import java.nio.ByteBuffer;
 
 /**
- * The native methods. Each throws {@link NativeReadException}, and none blocks but {@code await}.
+ * The native methods. Each throws {@link NativeReadException}, and none blocks but {@code await}
+ * and {@code takeFileRequest}.
  */
 final class Jni {
     /** Raised, here and in the library, whenever a native method or what it passes changes. */
-    static final int INTERFACE_VERSION = 3;
+    static final int INTERFACE_VERSION = 4;
 
     private Jni() {}
 
@@ -31,6 +32,16 @@ final class Jni {
     static native ByteBuffer view(long address, int length);
 
     static native void release(long loan);
+
+    /** Returns false on a timeout, and once the reader is closed. */
+    static native boolean takeFileRequest(long reader, long timeoutMillis, FileRequest out);
+
+    /** This and the next do nothing once the request is withdrawn or its reader closed. */
+    static native boolean supplyBytes(long reader, long request, byte[] bytes, int length);
+
+    /** {@code failure} is null, or the name of a {@link FileRequest.Failure}. */
+    static native void finishFileRequest(
+            long reader, long request, long size, String failure, String message);
 
     static native void takeActivity(long reader, Activity out);
 

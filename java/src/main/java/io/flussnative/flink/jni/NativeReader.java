@@ -132,6 +132,15 @@ public final class NativeReader implements AutoCloseable {
         return Jni.await(handle, timeoutMillis);
     }
 
+    /**
+     * Blocks until the reader wants something of a file, or returns null on a timeout or on close.
+     */
+    @Nullable
+    public FileRequest takeFileRequest(long timeoutMillis) {
+        FileRequest request = new FileRequest(handle);
+        return Jni.takeFileRequest(handle, timeoutMillis, request) ? request : null;
+    }
+
     public Activity takeActivity() {
         Activity activity = new Activity();
         Jni.takeActivity(handle, activity);

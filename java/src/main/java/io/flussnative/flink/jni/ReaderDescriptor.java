@@ -103,6 +103,7 @@ public final class ReaderDescriptor {
         final Log log;
         final RemoteLogOptions remoteLog;
         final Storage storage;
+        final boolean hasHost = true;
         final Tail tail;
         final Map<String, String> lakeCatalog;
         final NativeReader.LogLevel logLevel = NativeReader.logLevel();

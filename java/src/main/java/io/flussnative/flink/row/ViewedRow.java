@@ -13,7 +13,7 @@ import org.apache.flink.types.RowKind;
  * One row of some {@link ViewedColumn}s. Flink's own columnar row would cast the column at each
  * access, and wrap each string in a memory segment of its own.
  */
-final class ViewedRow implements RowData {
+final class ViewedRow implements FlinkVersionRow {
     private final ViewedColumn[] columns;
     private final int row;
     private RowKind kind;

@@ -19,7 +19,12 @@ public final class FallbackReporter {
     }
 
     public void readNatively() {
-        LOG.info("Reading {} natively", table);
+        LOG.info("Reading {} natively, with {}", table, Versions.OURS);
+    }
+
+    /** It is no error even if native code is required, because the lake may have no rows. */
+    public void expectLakeToFallBack(String reason) {
+        LOG.warn("Stock code will read the lake of {}: {}", table, reason);
     }
 
     /** Returns only if falling back is allowed. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.config.Configuration;
 
@@ -23,7 +24,13 @@ public final class StorageSettings {
                     "socksProxyHost",
                     "javax.net.ssl.trustStore",
                     "javax.net.ssl.keyStore");
+
+    /** Each names a place with further settings. */
+    private static final List<String> VARIABLES =
+            List.of("HADOOP_CONF_DIR", "HADOOP_HOME", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3");
+
     private static final String HADOOP_SITE = "core-site.xml";
+    private static final Pattern STORE_OR_INCLUDE = Pattern.compile("fs\\.(s3a?|oss)\\.|XInclude");
 
     private StorageSettings() {}
 
@@ -46,6 +53,12 @@ public final class StorageSettings {
                 .filter(name -> !System.getProperty(name, "").isEmpty())
                 .map(name -> "the system property " + name)
                 .findFirst()
+                .or(
+                        () ->
+                                VARIABLES.stream()
+                                        .filter(it -> System.getenv(it) != null)
+                                        .findFirst()
+                                        .map(it -> "the environment variable " + it))
                 .or(() -> Optional.of(HADOOP_SITE).filter(StorageSettings::configuresAStore));
     }
 
@@ -55,7 +68,7 @@ public final class StorageSettings {
                 return false;
             }
             String text = new String(site.readAllBytes(), StandardCharsets.UTF_8);
-            return text.contains("fs.s3a.") || text.contains("fs.oss.");
+            return STORE_OR_INCLUDE.matcher(text).find();
         } catch (IOException unreadable) {
             return true;
         }

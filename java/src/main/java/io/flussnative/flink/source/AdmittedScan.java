@@ -15,6 +15,7 @@ final class AdmittedScan<T> {
     final ScanPlan plan;
     final RowForm form;
     final boolean isBatchJob;
+    final LakeSplits lake;
     final SplitDescriptors splits;
     final ReaderDescriptor descriptor;
 
@@ -40,7 +41,7 @@ final class AdmittedScan<T> {
                             ? "a nested projection is not native under 'table.exec.sink.type-length-enforcer' = 'TRIM_PAD'"
                             : "stock changes the rows that the plan is for");
         }
-        LakeSplits lake = new LakeSplits(stock, job.isBatchJob);
+        lake = new LakeSplits(stock, job.isBatchJob);
         splits = new SplitDescriptors(stock.version.batchFilter(), lake);
         descriptor =
                 new ReaderDescriptor(

@@ -6,9 +6,13 @@ import io.flussnative.flink.source.fallback.StockFetcher;
 import io.flussnative.flink.source.fallback.StockHistoryReader;
 import io.flussnative.flink.source.fallback.StockReader;
 import io.flussnative.flink.source.fallback.StockSplitReader;
+import io.flussnative.flink.source.files.FileFailures;
+import io.flussnative.flink.source.files.FileService;
 import io.flussnative.flink.source.metrics.ReaderMetrics;
 import io.flussnative.flink.stock.StockScan;
+import io.flussnative.flink.stock.files.FlussFiles;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -50,7 +54,13 @@ final class Feeds<T> {
                         ? new DeserializedChunks<>(scan.rowType, emitter)
                         : new FlinkChunks<>(read.plan.outputType(), read.form);
         NativeReader reader = new NativeReader(read.descriptor, read.form.isEncoded());
-        return new NativeFeed<>(reader, read, chunks, metrics, availability, endings);
+        FileService files =
+                new FileService(
+                        reader,
+                        () -> new FlussFiles(stockConfig("files")),
+                        read.lake::openFiles,
+                        new FileFailures(List.of(scan.config.toMap(), read.lake.catalogOptions())));
+        return new NativeFeed<>(reader, files, read, chunks, metrics, availability, endings);
     }
 
     StockFeed<T> stockHistory(Consumer<ActiveSplit> onFinished) {

@@ -4,6 +4,7 @@ import io.flussnative.flink.jni.SplitDescriptor;
 import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.Range;
 import io.flussnative.flink.stock.StockScan;
+import io.flussnative.flink.stock.files.StockFiles;
 import io.flussnative.flink.stock.lake.LakeFormat;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,11 @@ final class LakeSplits {
 
     Map<String, String> catalogOptions() {
         return format == null ? Map.of() : format.catalogOptions();
+    }
+
+    /** It is called only for the files of a split that has been described. */
+    StockFiles openFiles() throws Exception {
+        return format.openFiles();
     }
 
     /** The descriptor of what is left of the split's lake part. */

@@ -4,6 +4,7 @@ import io.flussnative.flink.jni.CArray;
 import io.flussnative.flink.jni.LogPositions;
 import io.flussnative.flink.jni.NativeReader;
 import io.flussnative.flink.scan.Fallback;
+import io.flussnative.flink.source.files.FileService;
 import io.flussnative.flink.source.metrics.ReaderMetrics;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,6 +29,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     private final int rowsPerTurn;
     private final NativeReader reader;
+    private final FileService files;
     private final SplitDescriptors descriptors;
     private final NativeWatcher watcher;
     private final Chunk.Factory<T> chunks;
@@ -51,6 +53,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     NativeFeed(
             NativeReader reader,
+            FileService files,
             AdmittedScan<T> scan,
             Chunk.Factory<T> chunks,
             ReaderMetrics metrics,
@@ -58,6 +61,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
             Endings endings) {
         this.rowsPerTurn = scan.isBatchJob ? ROWS_PER_TURN_IN_BATCH : 1;
         this.reader = reader;
+        this.files = files;
         this.descriptors = scan.splits;
         this.countsDroppedRows = scan.plan.fold().isPresent();
         this.aggregates = scan.plan.aggregates();
@@ -69,6 +73,7 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     void start() {
         watcher.start();
+        files.start();
     }
 
     /** Reads what is left of the split's phase, unless that is being done. */
@@ -194,11 +199,10 @@ final class NativeFeed<T> implements NativeReader.Listener, AutoCloseable {
 
     @Override
     public void close() {
-        try {
+        try (files;
+                reader;
+                watcher) {
             dropChunk();
-            watcher.close();
-        } finally {
-            reader.close();
         }
     }
 }

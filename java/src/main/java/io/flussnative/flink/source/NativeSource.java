@@ -69,6 +69,7 @@ public final class NativeSource<T> extends FlinkVersionSource<T> implements Resu
                 admit();
                 needsOwnLease = StockLeases.hasDefaultId(stock);
                 reporter.readNatively();
+                faults.lakeRefusal().ifPresent(reporter::expectLakeToFallBack);
             } catch (Fallback fallback) {
                 reporter.fallBack(fallback.reason());
             }
@@ -89,7 +90,9 @@ public final class NativeSource<T> extends FlinkVersionSource<T> implements Resu
         NativeOptions options =
                 job.options.orElse(NativeOptions.from(context.getConfiguration().toMap()));
         if (options.mode() == NativeOptions.Mode.OFF) {
-            return plan.keepsColumns() ? stock.createReader(context) : onStock(context);
+            return plan.keepsColumns()
+                    ? stock.createReader(context)
+                    : onStock(context, "'scan.native.mode' is 'off'");
         }
         FallbackReporter reporter =
                 new FallbackReporter(StockScan.tableName(stock), options.mode());
@@ -104,14 +107,16 @@ public final class NativeSource<T> extends FlinkVersionSource<T> implements Resu
             NativeLibrary.load(options.libraryDirectory());
         } catch (Fallback fallback) {
             reporter.fallBack(fallback.reason());
-            return onStock(context);
+            return onStock(context, fallback.reason());
         }
         reporter.readNatively();
         return new NativeSourceReader<>(context, read, reporter);
     }
 
-    private SourceReader<T, SourceSplitBase> onStock(SourceReaderContext context) throws Exception {
-        return new WholeScanFallback<>(stock.createReader(context), context.metricGroup(), plan);
+    private SourceReader<T, SourceSplitBase> onStock(SourceReaderContext context, String reason)
+            throws Exception {
+        return new WholeScanFallback<>(
+                stock.createReader(context), context, plan, StockScan.tableName(stock), reason);
     }
 
     @Override

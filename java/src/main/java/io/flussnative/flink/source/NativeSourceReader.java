@@ -4,6 +4,7 @@ import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.row.StockRowAdapter;
 import io.flussnative.flink.scan.FallbackReporter;
 import io.flussnative.flink.source.fallback.StockSplitReader;
+import io.flussnative.flink.source.metrics.ReadSummary;
 import io.flussnative.flink.source.metrics.ReaderMetrics;
 import io.flussnative.flink.stock.StockScan;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
     private final SourceReaderContext context;
     private final FallbackReporter reporter;
     private final ReaderMetrics metrics;
+    private final ReadSummary summary;
     private final Feeds<T> feeds;
     private final TablePath table;
     private final StockRowAdapter stockRows;
@@ -90,6 +92,7 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
                                 splits.values().stream()
                                         .mapToLong(ActiveSplit::pendingRecords)
                                         .sum());
+        this.summary = new ReadSummary(context, table.toString(), metrics.ours);
         this.feeds = new Feeds<>(context, scan, metrics, availability);
         this.stockHistory = feeds.stockHistory(this::historyFinished);
         this.stockRest = feeds.stockRest(this::finish);
@@ -227,7 +230,7 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
     private void fallBack(ActiveSplit split, String reason) {
         reporter.fallBack(reason + " (split " + split.id() + ")");
         split.fallbackReason = reason;
-        metrics.ours.fallbacks.inc();
+        summary.noteFallback(reason);
         metrics.ours.fallbackSplits.inc();
     }
 
@@ -350,6 +353,7 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
                 stockRest;
                 nativeRows) {
             splits.clear();
+            summary.publish();
         }
     }
 

@@ -2,10 +2,13 @@ package io.flussnative.flink.stock;
 
 import static java.util.stream.Collectors.toList;
 
+import io.flussnative.flink.scan.LakeGate;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -35,6 +38,8 @@ public final class StockFaults implements Serializable {
      */
     private final ArrayList<String> warnings = new ArrayList<>();
 
+    @Nullable private String lakeRefusal;
+
     private StockFaults(List<LogicalType> partitionTypes, boolean isPartitionedLake) {
         this.partitionTypes = new ArrayList<>(partitionTypes);
         this.isPartitionedLake = isPartitionedLake;
@@ -49,6 +54,7 @@ public final class StockFaults implements Serializable {
                                 .map(it -> row.getTypeAt(row.getFieldIndex(it)))
                                 .collect(toList()),
                         isPartitionedLake(table));
+        faults.lakeRefusal = LakeGate.refusal(table.getOptions()).orElse(null);
         if (isBatchJob) {
             return faults;
         }
@@ -73,6 +79,11 @@ public final class StockFaults implements Serializable {
     public static boolean isPartitionedLake(ResolvedCatalogTable table) {
         return table.isPartitioned()
                 && Boolean.parseBoolean(table.getOptions().get("table.datalake.enabled"));
+    }
+
+    /** Why stock code will read the table's lake, if its options tell that. */
+    public Optional<String> lakeRefusal() {
+        return Optional.ofNullable(lakeRefusal);
     }
 
     public void warnOfScan(String table) {

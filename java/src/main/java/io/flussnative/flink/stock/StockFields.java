@@ -2,6 +2,8 @@ package io.flussnative.flink.stock;
 
 import io.flussnative.flink.scan.Fallback;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import org.apache.flink.annotation.Internal;
 import org.apache.fluss.flink.source.FlinkSource;
 
@@ -27,6 +29,31 @@ public final class StockFields {
             field(owner, name).set(owner, value);
         } catch (ReflectiveOperationException | RuntimeException e) {
             throw otherConnector(e);
+        }
+    }
+
+    /** Calls a static method of one of stock's plugins, which we are not compiled against. */
+    public static Object call(String className, String method, Object argument) throws Exception {
+        try {
+            return Class.forName(className)
+                    .getMethod(method, argument.getClass())
+                    .invoke(null, argument);
+        } catch (ClassNotFoundException | NoSuchMethodException | IllegalAccessException e) {
+            throw otherConnector(e);
+        }
+    }
+
+    /**
+     * Loads all types in the signatures of {@code type}, and fails if it lacks a method of {@code
+     * api}.
+     */
+    public static void link(Class<?> type, Class<?> api) {
+        type.getDeclaredFields();
+        type.getDeclaredMethods();
+        for (Method method : type.getMethods()) {
+            if (method.getDeclaringClass() == api && Modifier.isAbstract(method.getModifiers())) {
+                throw new AbstractMethodError(type.getName() + " lacks " + method);
+            }
         }
     }
 

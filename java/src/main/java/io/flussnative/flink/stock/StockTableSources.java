@@ -1,6 +1,7 @@
 package io.flussnative.flink.stock;
 
 import io.flussnative.flink.scan.Fallback;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.fluss.config.Configuration;
@@ -39,6 +40,16 @@ public final class StockTableSources {
 
     public static Configuration clientOptions(DynamicTableSource stock) throws Fallback {
         return StockFields.read(stock, "flussConfig", Configuration.class);
+    }
+
+    /** Absent if the scan reads no lake. */
+    public static Optional<LakeSource<?>> lakeSource(DynamicTableSource stock) {
+        try {
+            LakeSource<?> lake = StockFields.read(stock, LAKE_SOURCE, LakeSource.class);
+            return Optional.ofNullable(lake);
+        } catch (Fallback virtualTable) {
+            return Optional.empty();
+        }
     }
 
     /** Stock takes over no aggregate of such a table. */

@@ -10,6 +10,7 @@ import io.flussnative.flink.stock.PlannerClassLoader;
 import io.flussnative.flink.stock.StockFaults;
 import io.flussnative.flink.stock.StockTableSources;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
@@ -92,6 +93,11 @@ public final class FoldTarget {
         refuseIf(
                 isPlainTable() && StockTableSources.answersAtPlanning(stock),
                 "the connector answers this query while it is planned");
+    }
+
+    /** Why stock code will read the table's lake, if its options tell that. */
+    public Optional<String> lakeRefusal() {
+        return faults.lakeRefusal();
     }
 
     /** Fails unless a native scan may also do the work of the operators after it. */

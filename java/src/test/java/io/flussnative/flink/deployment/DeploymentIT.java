@@ -12,6 +12,7 @@ import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Jars;
 import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.OwnAdapters;
 import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
@@ -31,6 +32,7 @@ class DeploymentIT extends DistributionTest {
 
     @Test
     @EveryJar
+    @OwnAdapters
     void inLibWithStocksPluginsForS3AndPaimon() {
         Lake lake = Lake.onLocalFiles(Warehouse.Format.PAIMON);
         TestTable tiered = lake.table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
@@ -112,7 +114,7 @@ class DeploymentIT extends DistributionTest {
     }
 
     @Test
-    void withIcebergsPlugin() {
+    void withIcebergsPluginAFinishedJobShowsWhoReadIt() throws IOException {
         Lake lake = Lake.onLocalFiles(Warehouse.Format.ICEBERG);
         TestTable table = lake.table(ID_AND_VALUE).primaryKey("id").create();
         table.write(numbered(0, 100));
@@ -127,11 +129,33 @@ class DeploymentIT extends DistributionTest {
                         catalog("c", lake.fluss.cluster().bootstrapServers()),
                         printer("merged"),
                         "SET 'execution.runtime-mode' = 'batch'",
+                        "SET 'table.dml-sync' = 'true'",
                         "INSERT INTO merged SELECT * FROM c.fluss."
                                 + table.with("scan.native.mode", "require"));
 
-        assertThat(client).contains("Job ID");
+        assertThat(client).doesNotContain("[ERROR]");
         expectPrinted(flink, numbered(0, 110), "merged");
+        assertThat(
+                        flink.accumulatorsOf(
+                                find(
+                                        "Submitting job .* \\((\\w{32})\\)",
+                                        flink.outputOfJobManager())))
+                .containsPattern(table.path() + " nativeRows\"[^}]*\"110\"");
+    }
+
+    @Test
+    void onAnotherFlinkOrWithoutALakesLibraryTheUserLearnsWhatIsNeeded() {
+        Lake lake = Lake.onLocalFiles(Warehouse.Format.PAIMON);
+        String catalog = catalog("c", lake.fluss.cluster().bootstrapServers());
+        try (FlinkDistribution flink = new FlinkDistribution("2.2.0", List.of(Jars.ours()))) {
+            assertThat(flink.sql(catalog)).contains("is for Flink 1.20, but this is Flink 2.2");
+        }
+        TestTable table = lake.table(ID_AND_VALUE).create();
+        Path plugin = Jars.holding("org.apache.fluss.lake.paimon.PaimonLakeStorage");
+        try (FlinkDistribution flink = new FlinkDistribution(FLINK, List.of(Jars.ours(), plugin))) {
+            assertThat(flink.sql(catalog, "EXPLAIN SELECT * FROM c.fluss." + table))
+                    .contains("fluss-lake-paimon 0.9.1-incubating, paimon-bundle 1.3.1");
+        }
     }
 
     @Test

@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.types.Row;
 
@@ -69,6 +71,12 @@ abstract class DistributionTest extends IntegrationTest {
         assertThat(flink.outputOfTaskManagers())
                 .doesNotContainPattern(
                         "(WARNING|ERROR).* (native method|JNI).*\\s+at io\\.flussnative");
+    }
+
+    static String find(String pattern, String output) {
+        Matcher found = Pattern.compile(pattern).matcher(output);
+        assertThat(found.find()).as("%s in %s", pattern, output).isTrue();
+        return found.group(1);
     }
 
     static String exceptionsIn(String log) {

@@ -13,8 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -104,11 +102,5 @@ class FoldSavepointIT extends DistributionTest {
 
     private static Stream<String> printed(FlinkCluster flink, int query) {
         return printed(flink.outputOfTaskManagers(), "q" + query).stream();
-    }
-
-    private static String find(String pattern, String output) {
-        Matcher found = Pattern.compile(pattern).matcher(output);
-        assertThat(found.find()).as("%s in %s", pattern, output).isTrue();
-        return found.group(1);
     }
 }

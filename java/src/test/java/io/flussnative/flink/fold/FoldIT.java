@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Logs;
+import io.flussnative.flink.testing.OwnAdapters;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Side;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EveryJar
+@OwnAdapters
 class FoldIT extends FoldTest {
     private static final String TIMED = "id BIGINT, n INT, ts TIMESTAMP(3)";
 

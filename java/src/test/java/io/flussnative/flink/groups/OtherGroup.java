@@ -11,6 +11,7 @@ import org.junit.platform.suite.api.Suite;
 @ExcludePackages({
     "io.flussnative.flink.lake",
     "io.flussnative.flink.kernel",
+    "io.flussnative.flink.hdfs",
     "io.flussnative.flink.remote",
     "io.flussnative.flink.snapshot",
     "io.flussnative.flink.deployment"

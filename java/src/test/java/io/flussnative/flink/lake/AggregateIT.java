@@ -17,6 +17,7 @@ import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.RandomData;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TestTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -25,10 +26,12 @@ import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
-/** The first phase of a batch job's aggregate, folded into the scan. */
+/** A batch job's aggregate, folded into the scan. */
 @EveryFlink
 class AggregateIT extends LakeTest {
     private static final String FOLDED = "aggregate]";
+    private static final String PHASES = "table.optimizer.agg-phase-strategy";
+    private static final String DISABLED = "table.exec.disabled-operators";
     private static final String BY_REMAINDER =
             "SELECT MOD(id, 3), COUNT(*), SUM(id), MAX(id) FROM %s WHERE MOD(id, 2) = 0 GROUP BY MOD(id, 3)";
 
@@ -85,9 +88,12 @@ class AggregateIT extends LakeTest {
                                 + each("%s", ".*")
                                 + " FROM %s GROUP BY "
                                 + each("%s", ".*"));
-        assertAll(
-                queries.stream()
-                        .<Executable>map(it -> () -> assertEqualsStock(it, table, refused)));
+        List<Executable> checks = new ArrayList<>();
+        for (String text : queries) {
+            String phases = checks.size() % 2 == 0 ? "TWO_PHASE" : "ONE_PHASE";
+            checks.add(() -> assertEqualsStock(text, phases, table, refused));
+        }
+        assertAll(checks);
     }
 
     /** The {@code format} for each column whose type matches. */
@@ -99,11 +105,11 @@ class AggregateIT extends LakeTest {
     }
 
     /** Stock code reads the rows of the table that is {@code refused}, under the same plan. */
-    private void assertEqualsStock(String text, TestTable table, TestTable refused) {
-        Query query = inTwoPhases(text, table);
+    private void assertEqualsStock(String text, String phases, TestTable table, TestTable refused) {
+        Query query = sql(text, table).batch().set(PHASES, phases);
         assertThat(query.explain(NATIVE)).contains(FOLDED);
         Job ours = query.start(NATIVE);
-        Job fallenBack = inTwoPhases(text, refused).start(NATIVE);
+        Job fallenBack = sql(text, refused).batch().set(PHASES, phases).start(NATIVE);
         // Flink cannot plan the average of a decimal for a source that it may offer aggregates to.
         Job stock =
                 query.set("table.optimizer.source.aggregate-pushdown-enabled", "false")
@@ -115,11 +121,6 @@ class AggregateIT extends LakeTest {
         assertThat(ours.operatorIds).isEqualTo(stock.operatorIds);
         Rows.assertSameRows("on stock code, " + text, fallenBack.awaitEnd().rows(), stock.rows());
         assertThat(fallenBack.count("fallbackRows")).isPositive();
-    }
-
-    /** Left to itself, Flink sometimes expects too little of a first phase to plan one. */
-    private Query inTwoPhases(String text, TestTable table) {
-        return sql(text, table).batch().set("table.optimizer.agg-phase-strategy", "TWO_PHASE");
     }
 
     @Test
@@ -149,10 +150,12 @@ class AggregateIT extends LakeTest {
         for (TestTable table : List.of(log, keyed)) {
             for (Map<String, String> settings :
                     List.<Map<String, String>>of(
-                            Map.of("parallelism.default", "2"),
+                            Map.of(PHASES, "ONE_PHASE"),
+                            Map.of(PHASES, "TWO_PHASE"),
                             Map.of("table.exec.operator-fusion-codegen.enabled", "true"),
-                            Map.of("table.exec.disabled-operators", "HashAgg"))) {
-                Query query = inTwoPhases(BY_REMAINDER, table);
+                            Map.of(PHASES, "ONE_PHASE", DISABLED, "HashAgg"),
+                            Map.of(PHASES, "TWO_PHASE", DISABLED, "HashAgg"))) {
+                Query query = sql(BY_REMAINDER, table).batch().parallelism(2);
                 settings.forEach(query::set);
                 Job job = query.start(NATIVE).awaitEnd().expect(expected);
                 job.assertNative();

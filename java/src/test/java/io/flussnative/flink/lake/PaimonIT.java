@@ -14,6 +14,7 @@ import io.flussnative.flink.testing.Lake;
 import io.flussnative.flink.testing.Logs;
 import io.flussnative.flink.testing.PaimonTools;
 import io.flussnative.flink.testing.Parity;
+import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.RandomData;
 import io.flussnative.flink.testing.TestTable;
 import java.nio.file.Files;
@@ -45,6 +46,7 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.types.DataTypes;
+import org.assertj.core.api.Condition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -426,6 +428,31 @@ class PaimonIT extends UnionReadCases {
                 table(ID_AND_VALUE).primaryKey("id").option("paimon.sequence.field", "v").create();
 
         assertFallsBack(table, tier(table, numbered(0, 10)), "'sequence.field'");
+    }
+
+    @Test
+    void anAvroLakeIsToldAtPlanningAndAtTheEnd() {
+        TestTable table = table(ID_AND_VALUE).option("paimon.file.format", "avro").create();
+        List<Row> rows = concat(tier(table, numbered(0, 10)), table.write(numbered(10, 13)));
+        Query query = selectAll(table).batch();
+        assertThat(query.explain(NATIVE))
+                .contains("lakeReader=[stock: its files are in the format avro]");
+        assertThat(Logs.containing("WARN Stock code will read the lake of " + table.path()))
+                .isNotEmpty();
+
+        Job job = query.start(NATIVE).awaitEnd().expect(rows);
+        assertThat(Logs.containing("WARN Finished reading " + table.path()))
+                .singleElement()
+                .asString()
+                .contains("3 rows by native code, 10 by stock code", "avro");
+        String prefix = "fluss.native " + table.path();
+        assertThat(job.accumulators())
+                .containsEntry(prefix + " nativeRows", 3L)
+                .containsEntry(prefix + " fallbackRows", 10L)
+                .hasEntrySatisfying(
+                        new Condition<Map.Entry<String, Object>>(
+                                it -> it.getKey().matches(prefix + " fallbacks: .*avro.*"),
+                                "the reason"));
     }
 
     private void assertFallsBack(TestTable table, List<Row> rows, String reason) {

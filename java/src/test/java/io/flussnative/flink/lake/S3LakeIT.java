@@ -8,12 +8,13 @@ import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TcpProxy;
 import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.Cleanup;
-import io.flussnative.flink.testing.Job;
 import io.flussnative.flink.testing.Lake;
 import io.flussnative.flink.testing.Logs;
 import io.flussnative.flink.testing.TestTable;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -46,15 +47,44 @@ class S3LakeIT extends LakeTest {
 
         String prefix =
                 format == Warehouse.Format.PAIMON ? "paimon.s3." : "iceberg.iceberg.hadoop.fs.s3a.";
-        Job job =
-                selectAll(table)
-                        .catalogOption(prefix + "user.agent.prefix", "test")
-                        .start(NATIVE)
-                        .expect(rows);
-        assertThat(job.count("fallbackRows")).isEqualTo(19_900);
-        assertThat(Logs.containing("on stock code"))
-                .isNotEmpty()
-                .allMatch(it -> it.contains("user.agent.prefix"));
+        selectAll(table)
+                .catalogOption(prefix + "user.agent.prefix", "test")
+                .start(NATIVE)
+                .expect(rows)
+                .end()
+                .assertNative();
+        assertThat(Logs.containing("Java fetches the bytes of s3"))
+                .singleElement()
+                .asString()
+                .contains("user.agent.prefix");
+        assertThat(Logs.containing(S3Server.SECRET_KEY)).isEmpty();
+    }
+
+    /** Like a cloud role, this provider gives the keys to Java's client alone. */
+    @Test
+    void credentialsThatOnlyJavaKnows() {
+        format = Warehouse.Format.PAIMON;
+        TestTable table = table(ID_AND_VALUE).create();
+        List<Row> rows = tier(table, numbered(0, 20_000));
+        Map.of("aws.accessKeyId", S3Server.ACCESS_KEY, "aws.secretKey", S3Server.SECRET_KEY)
+                .forEach(
+                        (name, value) -> {
+                            System.setProperty(name, value);
+                            Cleanup.afterTest(() -> System.clearProperty(name));
+                        });
+
+        selectAll(table)
+                .catalogOption("paimon.s3.access.key", "")
+                .catalogOption("paimon.s3.secret.key", "")
+                .catalogOption(
+                        "paimon.s3.aws.credentials.provider",
+                        "com.amazonaws.auth.SystemPropertiesCredentialsProvider")
+                .batch()
+                .start(NATIVE)
+                .awaitEnd()
+                .expect(rows)
+                .assertNative();
+        assertThat(Logs.containing("Java fetches the bytes of s3")).isNotEmpty();
         assertThat(Logs.containing(S3Server.SECRET_KEY)).isEmpty();
     }
 }

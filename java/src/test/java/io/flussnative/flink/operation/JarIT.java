@@ -3,8 +3,10 @@ package io.flussnative.flink.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.NativeFlussSource;
+import io.flussnative.flink.scan.Versions;
 import io.flussnative.flink.table.catalog.KeepThisJarAndRemoveTheStockFlussFlinkJar;
 import io.flussnative.flink.testing.EveryJar;
+import io.flussnative.flink.testing.OwnAdapters;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -16,6 +18,7 @@ import org.apache.fluss.flink.catalog.FlinkCatalog;
 import org.junit.jupiter.api.Test;
 
 @EveryJar
+@OwnAdapters
 class JarIT {
     @Test
     void testsRunOnThePackagedJarAlone() throws IOException {
@@ -44,6 +47,16 @@ class JarIT {
                 .contains("\nfluss-rs ", "\ntokio ", "\nmimalloc ")
                 .as("the licences of the C code in crates")
                 .contains("For Zstandard software", "Microsoft Corporation");
+    }
+
+    @Test
+    void theManifestHasOurVersionAndThePomNeedsNoOther() throws Exception {
+        assertThat(text("META-INF/MANIFEST.MF"))
+                .contains("Implementation-Version: " + Versions.OURS.split(" ")[1]);
+        assertThat(Path.of(Path.of(jar().toURI()).toString().replaceAll("jar$", "pom")))
+                .content()
+                .contains("<groupId>io.flussnative</groupId>")
+                .doesNotContain("<parent>", "<dependency>");
     }
 
     private static URL jar() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Job;
+import io.flussnative.flink.testing.OwnAdapters;
 import io.flussnative.flink.testing.Parity;
 import io.flussnative.flink.testing.RandomData;
 import io.flussnative.flink.testing.Rows;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which columns a scan gives, and where in the log it starts. */
 @EveryJar
+@OwnAdapters
 class ScanIT extends IntegrationTest {
     private static final String COLUMNS =
             "a INT, b STRING, c ROW<x BOOLEAN, y ARRAY<STRING>>, d DECIMAL(20,2), e BIGINT";

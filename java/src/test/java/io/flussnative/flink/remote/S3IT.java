@@ -5,10 +5,12 @@ import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.Directories;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.cluster.TcpProxy;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.NativeReadRequiredException;
+import io.flussnative.flink.stock.files.FlussFiles;
 import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Job;
@@ -17,6 +19,7 @@ import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.S3Fluss;
 import io.flussnative.flink.testing.TestTable;
 import io.flussnative.flink.testing.Wait;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +28,18 @@ import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A real S3 server, which readers reach through a proxy that can fail. */
 class S3IT extends RemoteLogCases {
     private static final String TIMEOUT = "client.request-timeout";
+
+    private static final String BY_JAVA = "Java fetches the bytes of s3://fluss";
+
+    /** Only Java's client can apply it. */
+    private static final String JAVA_ONLY = "client.fs.s3.user.agent.prefix";
+
+    @TempDir Path directory;
 
     private final TcpProxy proxy = S3Fluss.STORE.proxy();
 
@@ -120,26 +131,54 @@ class S3IT extends RemoteLogCases {
                         .start(NATIVE)
                         .expectInOrder(numbered(0, ROWS)));
 
-        Job refused = withKeys(table, "not-the-secret").start(NATIVE);
-        assertThat(refused.awaitFailure(NativeReadException.class).kind())
-                .isEqualTo(NativeReadException.Kind.DENIED);
-        assertThat(refused.awaitFailure()).doesNotContain("not-the-secret");
+        assertThat(Logs.containing(BY_JAVA)).isEmpty();
+
+        // Connector 0.9.1 ignores these options, so its file system gets in with the servers'
+        // token.
+        assertReadRemotely(
+                withKeys(table, "not-the-secret").start(NATIVE).expectInOrder(numbered(0, ROWS)));
+        assertThat(Logs.containing(BY_JAVA)).singleElement().asString().contains("403");
         assertThat(Logs.containing("not-the-secret")).isEmpty();
     }
 
     @Test
-    void aSettingThatRustCannotApplyHandsTheSplitOverAtItsOffset() {
+    void javaFetchesUnderASettingThatRustCannotApplyAndIsNotWaitedForOnCancelling() {
+        TestTable table = tiered(spec());
+        Query query = selectAll(table.with(JAVA_ONLY, "test", TIMEOUT, "1h"));
+        assertReadRemotely(query.start(NATIVE).expectInOrder(numbered(0, ROWS)).end());
+        assertThat(Logs.containing(BY_JAVA)).singleElement().asString().contains("user.agent");
+
+        proxy.freeze();
+        Job job = query.start(NATIVE);
+        job.await("a request", () -> job.metered("remoteFetchRequestsPerSecond") > 1);
+        job.cancel();
+        job.awaitCancellation();
+        Wait.until("the reader to end", () -> Diagnostics.liveReaders() == 0);
+        assertThat(Diagnostics.bytesHeld()).isZero();
+    }
+
+    /** Our way to Fluss's file systems fails to link, and stock's own does not. */
+    private Query withoutJavasFiles(Query query) {
+        Directories.write(
+                directory.resolve(FlussFiles.class.getName().replace('.', '/') + ".class"),
+                "no class");
+        return query.inOwnClassLoader(directory);
+    }
+
+    @Test
+    void aStoreThatNeitherRustNorJavaCanOpenHandsTheSplitOverAtItsOffset() {
         TestTable table = spec().create();
         List<Row> rows = new ArrayList<>(table.write(numbered(0, 10)));
-        String setting = "s3.user.agent.prefix";
+        String reason = "ClassFormatError";
         Query query =
-                selectAll(table.with("scan.native.memory", "1mb", "client.fs." + setting, "test"));
+                withoutJavasFiles(
+                        selectAll(table.with("scan.native.memory", "1mb", JAVA_ONLY, "test")));
         Job job = query.restarting(1).start(NATIVE).expect(rows);
         job.hold();
         rows.addAll(outrunASmallBudget(table));
         job.fullSpeed();
         job.expectInOrder(rows);
-        assertThat(Logs.containing("on stock code")).singleElement().asString().contains(setting);
+        assertThat(Logs.containing("on stock code")).singleElement().asString().contains(reason);
         assertThat(Logs.containing("INFO Handed split"))
                 .singleElement()
                 .asString()
@@ -155,7 +194,7 @@ class S3IT extends RemoteLogCases {
 
         Job required = query.set("scan.native.mode", "require").restarting(0).start(NATIVE);
         assertThat(required.awaitFailure(NativeReadRequiredException.class))
-                .hasMessageContaining(setting);
+                .hasMessageContaining(reason);
     }
 
     @Test
@@ -166,9 +205,11 @@ class S3IT extends RemoteLogCases {
                         writeVersions(table, table.keysOf(0).findFirst().orElseThrow(), 2000));
         awaitTieringOf(table, 0);
         String hinted =
-                table.virtual("binlog")
-                        .replace("OPTIONS(", "OPTIONS('client.fs.s3.user.agent.prefix'='test', ");
-        Job job = sql("SELECT `before`, `after` FROM %s", hinted).throttled(true).start(NATIVE);
+                table.virtual("binlog").replace("OPTIONS(", "OPTIONS('" + JAVA_ONLY + "'='test', ");
+        Job job =
+                withoutJavasFiles(sql("SELECT `before`, `after` FROM %s", hinted))
+                        .throttled(true)
+                        .start(NATIVE);
         job.awaitRows(1);
         expected.addAll(writeVersions(table, table.keysOf(1).findFirst().orElseThrow(), 50));
         job.await("the native bucket", () -> job.count("nativeRows") == 99);
@@ -209,7 +250,7 @@ class S3IT extends RemoteLogCases {
         table.writeInBatches(ROWS_PER_BATCH, numbered(0, 3 * ROWS, "doomed"));
         awaitTieringOf(table, ROWS);
         Job job =
-                selectAll(table.with("client.fs.s3.user.agent.prefix", "test"))
+                withoutJavasFiles(selectAll(table.with(JAVA_ONLY, "test")))
                         .throttled(true)
                         .start(NATIVE);
         job.await("stock to have read ahead", () -> stocksFetcherWaitsIn("put"));

@@ -1,8 +1,12 @@
 package io.flussnative.flink.snapshot;
 
+import static io.flussnative.flink.snapshot.RocksWriter.key;
+import static io.flussnative.flink.snapshot.RocksWriter.smallFiles;
+import static io.flussnative.flink.snapshot.RocksWriter.writeRandomly;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.cluster.Command;
 import io.flussnative.flink.NativeFlussSource;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.NativeReadRequiredException;
@@ -13,15 +17,14 @@ import io.flussnative.flink.testing.Logs;
 import io.flussnative.flink.testing.Query;
 import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.TestTable;
+import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.configuration.Configuration;
@@ -42,7 +45,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
-import org.rocksdb.Checkpoint;
 import org.rocksdb.ChecksumType;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DataBlockIndexType;
@@ -50,24 +52,14 @@ import org.rocksdb.IndexType;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.WriteOptions;
 
 /** Snapshots that FRocksDB writes here, with its own iterator as the referee. */
 class RocksFilesIT extends IntegrationTest {
     private static final RowType DIGEST = Rows.type("total BIGINT, digest BIGINT");
 
-    /** Schema 1, and no null in a COMPACTED row. */
-    private static final byte[] VALUE_HEADER = {1, 0, 0};
-
     @TempDir private Path directory;
     private TestTable table;
     private SnapshotFiles snapshot;
-
-    private interface Writes {
-        void to(RocksDB database, WriteOptions unlogged) throws RocksDBException;
-    }
 
     @BeforeEach
     void createATableWithASnapshot() {
@@ -143,6 +135,42 @@ class RocksFilesIT extends IntegrationTest {
         }
     }
 
+    /** Stock's own RocksDB cannot open these files. */
+    @ParameterizedTest(name = "{0}")
+    @ValueSource(
+            strings = {
+                "LZ4_COMPRESSION",
+                "ZSTD_COMPRESSION",
+                "NO_COMPRESSION",
+                "SNAPPY_COMPRESSION 6 kCRC32c"
+            })
+    void theNewestRocksDb(String settings) throws Exception {
+        String classes =
+                Path.of(
+                                RocksWriter.class
+                                        .getProtectionDomain()
+                                        .getCodeSource()
+                                        .getLocation()
+                                        .toURI())
+                        .toString();
+        ProcessBuilder writer =
+                new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("newest.rocksdb.jar") + File.pathSeparator + classes,
+                        RocksWriter.class.getName(),
+                        directory.toString());
+        writer.command().addAll(List.of(settings.split(" ")));
+        Row digest =
+                Row.of(
+                        Stream.of(Command.run(writer).strip().split(" "))
+                                .map(Long::valueOf)
+                                .toArray());
+        snapshot.replaceBy(directory.resolve("checkpoint"));
+
+        digestOf(digest, "64mb").start(NATIVE).expect(List.of(digest)).assertNative();
+    }
+
     @ParameterizedTest(name = "{0}")
     @ValueSource(
             strings = {"checksums of type 2", "index.type", "unknown flags", "Zlib", "range_del"})
@@ -206,61 +234,11 @@ class RocksFilesIT extends IntegrationTest {
                         table.path().toString(), "bucket 0, snapshot", file.toString());
     }
 
-    private static Options smallFiles() {
-        Options options = new Options();
-        return options.setCreateIfMissing(true)
-                .setWriteBufferSize(8 << 20)
-                .setTargetFileSizeBase(2 << 20)
-                .setMaxBytesForLevelBase(8 << 20)
-                .setMaxBytesForLevelMultiplier(3);
-    }
-
-    private static void writeRandomly(RocksDB database, WriteOptions unlogged, int count)
-            throws RocksDBException {
-        Random random = new Random(database.getLatestSequenceNumber());
-        for (int i = 0; i < count; i++) {
-            // Mostly new keys in order, which RocksDB takes quickly, and some changes to old ones.
-            boolean old = random.nextInt(5) == 0;
-            byte[] key = key(old ? random.nextInt(i + 1) : i);
-            if (old && random.nextBoolean()) {
-                database.delete(unlogged, key);
-            } else {
-                int length = 4 + random.nextInt(30);
-                ByteBuffer value = ByteBuffer.allocate(VALUE_HEADER.length + 1 + length);
-                database.put(
-                        unlogged,
-                        key,
-                        value.put(VALUE_HEADER)
-                                .put((byte) length)
-                                .putInt(random.nextInt())
-                                .array());
-            }
-        }
-    }
-
-    private static byte[] key(int number) {
-        return ByteBuffer.allocate(Integer.BYTES + number % 3).putInt(number).array();
-    }
-
     /** Returns the count and digest of the rows that RocksDB's iterator finds in the new files. */
-    private Row replaceSnapshot(Options options, Writes writes) throws Exception {
-        Path checkpoint = directory.resolve("checkpoint");
-        try (RocksDB database = RocksDB.open(options, directory.resolve("db").toString());
-                WriteOptions unlogged = new WriteOptions();
-                Checkpoint checkpoints = Checkpoint.create(database)) {
-            unlogged.setDisableWAL(true);
-            writes.to(database, unlogged);
-            checkpoints.createCheckpoint(checkpoint.toString());
-        }
-        snapshot.replaceBy(checkpoint);
+    private Row replaceSnapshot(Options options, RocksWriter.Writes writes) throws Exception {
         Digest digest = new Digest(0);
-        try (RocksDB database = RocksDB.openReadOnly(options, checkpoint.toString());
-                RocksIterator rows = database.newIterator()) {
-            for (rows.seekToFirst(); rows.isValid(); rows.next()) {
-                byte[] value = rows.value();
-                digest.add(Arrays.copyOfRange(value, VALUE_HEADER.length + 1, value.length));
-            }
-        }
+        RocksWriter.checkpoint(directory, options, writes, digest::add);
+        snapshot.replaceBy(directory.resolve("checkpoint"));
         return Row.of(digest.count, digest.hash);
     }
 
@@ -297,7 +275,7 @@ class RocksFilesIT extends IntegrationTest {
 
         void add(byte[] payload) {
             count++;
-            hash = hash * 0x9e3779b97f4a7c15L + Arrays.hashCode(payload);
+            hash = RocksWriter.digested(hash, payload);
         }
 
         @Override

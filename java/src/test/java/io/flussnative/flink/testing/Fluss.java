@@ -60,7 +60,7 @@ public final class Fluss implements AutoCloseable {
     }
 
     /** A cluster that soon moves everything to remote storage. A segment holds a few batches. */
-    static ClusterBuilder tiering() {
+    public static ClusterBuilder tiering() {
         return FlussCluster.builder()
                 .config("log.segment.file-size", "16kb")
                 .config("log.index.file-size", "4kb")

@@ -2,8 +2,6 @@ package io.flussnative.flink.testing;
 
 import static io.flussnative.flink.testing.Rows.assertSameRows;
 import static java.util.stream.Collectors.toList;
-import static org.apache.flink.runtime.clusterframework.ApplicationStatus.CANCELED;
-import static org.apache.flink.runtime.clusterframework.ApplicationStatus.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -224,8 +222,15 @@ public final class Job {
         return this;
     }
 
+    /** Of a job that has ended. */
+    public Map<String, Object> accumulators() {
+        return Wait.call(() -> Wait.get(result).toJobExecutionResult(getClass().getClassLoader()))
+                .getAllAccumulatorResults();
+    }
+
     public void awaitCancellation() {
-        assertThat(Wait.get(result).getApplicationStatus()).isEqualTo(CANCELED);
+        assertThat(Wait.get(result).isSuccess()).as("success").isFalse();
+        assertThat(failure()).isNull();
     }
 
     /** Waits for the job to fail, and returns the cause of that class. */
@@ -319,7 +324,7 @@ public final class Job {
         Wait.until(
                 "the sink to close",
                 () -> result.isDone() || captures.stream().allMatch(Capture::isClosed));
-        if (!isMeantToFail && result.isDone() && result.join().getApplicationStatus() == FAILED) {
+        if (!isMeantToFail && result.isDone() && failure() != null) {
             throw new AssertionError("The " + side + " job failed", failure());
         }
         // The job may restart only so often, so a restart for another reason has failed it.

@@ -69,6 +69,11 @@ public final class Lake {
         return store;
     }
 
+    public void close() {
+        tiering.close();
+        fluss.close();
+    }
+
     public TableSpec table(String columns) {
         return new TableSpec(fluss, columns)
                 .option("table.datalake.enabled", "true")

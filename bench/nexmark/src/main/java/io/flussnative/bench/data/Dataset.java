@@ -22,6 +22,7 @@ public abstract class Dataset {
         KV_SNAPSHOT,
         PAIMON,
         PAIMON_ON_S3,
+        PAIMON_ON_HDFS,
         ICEBERG
     }
 

@@ -68,6 +68,7 @@ public final class Scenarios {
         all.put("paimon-uncompacted", new LakeMerge(Home.PAIMON, Layout.UNCOMPACTED, 1));
         all.put("paimon-log", new LakeLog(Home.PAIMON));
         all.put("paimon-s3", new DistantLake());
+        all.put("paimon-hdfs", new LakeMerge(Home.PAIMON_ON_HDFS, Layout.UNCOMPACTED, 1));
         all.put("iceberg-merge", new LakeMerge(Home.ICEBERG, Layout.UNCOMPACTED, 1));
         all.put("iceberg-log", new LakeLog(Home.ICEBERG));
         return Collections.unmodifiableMap(all);

@@ -29,6 +29,9 @@ public final class BundleJar {
                     "META-INF/LICENSE",
                     "META-INF/services/org.apache.flink.table.factories.Factory");
 
+    /** For Flink 2, we replace some of these classes of connector 1.0.0. */
+    private static final String ADAPTERS = "org/apache/fluss/flink/adapter/";
+
     private final Set<String> written = new HashSet<>();
     private final Map<String, ByteArrayOutputStream> joined = new TreeMap<>();
     private final ZipArchiveOutputStream out;
@@ -70,7 +73,9 @@ public final class BundleJar {
                     join(zip, entry);
                 } else if (written.add(name)) {
                     out.addRawArchiveEntry(entry, zip.getRawInputStream(entry));
-                } else if (!entry.isDirectory() && !FIRST_WINS.contains(name)) {
+                } else if (!entry.isDirectory()
+                        && !FIRST_WINS.contains(name)
+                        && !name.startsWith(ADAPTERS)) {
                     throw new IOException(name + " of " + jar + " is already in the bundle");
                 }
             }

@@ -2,6 +2,7 @@ package io.flussnative.build;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The licences and notices of the published crates that a crate links, from `cargo metadata`. */
-final class CrateNotices {
+public final class CrateNotices {
     private static final Pattern NOTICE_FILE =
             Pattern.compile("(?i)(licen[cs]e|notice|copying|copyright|unlicense)(?!.*\\.rs$).*");
 
@@ -34,8 +35,15 @@ final class CrateNotices {
         nodes = byId(metadata.getAsJsonObject("resolve"), "nodes");
     }
 
+    /** Takes a file with the output of `cargo metadata`, a crate, and the file to write. */
+    public static void main(String[] args) throws IOException {
+        JsonObject metadata =
+                JsonParser.parseString(Files.readString(Path.of(args[0]))).getAsJsonObject();
+        Files.writeString(Path.of(args[2]), new CrateNotices(metadata).of(args[1]));
+    }
+
     String of(String rootCrate) throws IOException {
-        StringBuilder out = new StringBuilder("The native library is built from these crates.\n\n");
+        StringBuilder out = new StringBuilder("The native code is built from these crates.\n\n");
         Map<String, Set<String>> cratesByText = new LinkedHashMap<>();
         for (JsonObject crate : publishedDependencies(rootCrate)) {
             out.append(label(crate)).append(": ").append(text(crate, "license", "see below"));

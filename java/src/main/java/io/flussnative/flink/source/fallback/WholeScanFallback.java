@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.flussnative.flink.row.StockRowAdapter;
 import io.flussnative.flink.scan.ScanPlan;
 import io.flussnative.flink.source.metrics.NativeMetrics;
+import io.flussnative.flink.source.metrics.ReadSummary;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.fluss.flink.source.split.SourceSplitBase;
@@ -22,14 +24,21 @@ import org.apache.fluss.flink.source.split.SourceSplitBase;
 public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBase> {
     private final SourceReader<T, SourceSplitBase> stock;
     private final NativeMetrics metrics;
+    private final ReadSummary summary;
     private final StockRowAdapter stockRows;
 
     public WholeScanFallback(
-            SourceReader<T, SourceSplitBase> stock, SourceReaderMetricGroup group, ScanPlan plan) {
+            SourceReader<T, SourceSplitBase> stock,
+            SourceReaderContext context,
+            ScanPlan plan,
+            String table,
+            String reason) {
+        SourceReaderMetricGroup group = context.metricGroup();
         this.stock = stock;
         this.stockRows = new StockRowAdapter(plan);
         this.metrics = new NativeMetrics(group, group.getIOMetricGroup().getNumRecordsInCounter());
-        metrics.fallbacks.inc();
+        this.summary = new ReadSummary(context, table, metrics);
+        summary.noteFallback(reason);
     }
 
     @Override
@@ -81,6 +90,6 @@ public final class WholeScanFallback<T> implements SourceReader<T, SourceSplitBa
 
     @Override
     public void close() throws IOException {
-        StockResources.closeAll(stock);
+        StockResources.closeAll(summary::publish, stock);
     }
 }

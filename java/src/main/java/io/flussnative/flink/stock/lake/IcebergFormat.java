@@ -5,6 +5,7 @@ import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.LakeParts;
 import io.flussnative.flink.scan.Range;
 import io.flussnative.flink.stock.StockFields;
+import io.flussnative.flink.stock.files.StockFiles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.types.RowType;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -27,13 +29,15 @@ import org.apache.iceberg.SingleValueParser;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Types;
 
-/** Iceberg's tasks name all that a read needs, so its catalog is never asked. */
+/** Iceberg's tasks name all that a read needs, so its catalog is asked only for access to files. */
 final class IcebergFormat implements LakeFormat {
     private final Configuration catalog;
+    private final TablePath table;
     private final IcebergFilter filter;
 
     IcebergFormat(Object lakeSource, RowType columnsRead) throws Fallback {
         catalog = StockFields.read(lakeSource, "icebergConfig", Configuration.class);
+        table = StockFields.read(lakeSource, "tablePath", TablePath.class);
         filter =
                 new IcebergFilter(
                         StockFields.read(lakeSource, "filter", Expression.class), columnsRead);
@@ -42,6 +46,11 @@ final class IcebergFormat implements LakeFormat {
     @Override
     public Map<String, String> catalogOptions() {
         return catalog.toMap();
+    }
+
+    @Override
+    public StockFiles openFiles() throws Exception {
+        return new IcebergFiles(catalog, table);
     }
 
     @Override

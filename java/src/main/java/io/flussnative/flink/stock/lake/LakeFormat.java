@@ -4,10 +4,13 @@ import io.flussnative.flink.scan.Expr;
 import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.LakeParts;
 import io.flussnative.flink.stock.Decorator;
+import io.flussnative.flink.stock.StockFields;
 import io.flussnative.flink.stock.StockScan;
+import io.flussnative.flink.stock.files.StockFiles;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
+import org.apache.fluss.lake.source.LakeSource;
 import org.apache.fluss.lake.source.LakeSplit;
 
 /** What the native reader must know of one lake. Each kind loads only if a table has it. */
@@ -30,8 +33,19 @@ public interface LakeFormat {
         }
     }
 
+    /**
+     * Throws now the {@link LinkageError} that a plugin without its library, or one for another
+     * version of the connector, would throw once the job runs.
+     */
+    static void checkLinkage(LakeSource<?> lake) {
+        StockFields.link(lake.getClass(), LakeSource.class);
+    }
+
     /** The options of the lake's catalog, which can hold secrets. */
     Map<String, String> catalogOptions();
+
+    /** Asks the lake's catalog for the table, which can take long. */
+    StockFiles openFiles() throws Exception;
 
     /** The condition by which stock leaves rows of the lake out. */
     Expr filter();

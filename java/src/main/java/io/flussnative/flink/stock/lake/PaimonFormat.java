@@ -4,6 +4,7 @@ import io.flussnative.flink.scan.Expr;
 import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.scan.LakeParts;
 import io.flussnative.flink.stock.StockFields;
+import io.flussnative.flink.stock.files.StockFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.lake.source.LakeSplit;
+import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.types.RowType;
 import org.apache.paimon.io.DataOutputViewStreamWrapper;
 import org.apache.paimon.predicate.Predicate;
@@ -19,10 +21,12 @@ import org.apache.paimon.table.source.DataSplit;
 /** Paimon's splits cross as Paimon itself serializes them. */
 final class PaimonFormat implements LakeFormat {
     private final Configuration catalog;
+    private final TablePath table;
     private final PaimonFilter filter;
 
     PaimonFormat(Object lakeSource, RowType columnsRead) throws Fallback {
         catalog = StockFields.read(lakeSource, "paimonConfig", Configuration.class);
+        table = StockFields.read(lakeSource, "tablePath", TablePath.class);
         filter =
                 new PaimonFilter(
                         StockFields.read(lakeSource, "predicate", Predicate.class), columnsRead);
@@ -31,6 +35,11 @@ final class PaimonFormat implements LakeFormat {
     @Override
     public Map<String, String> catalogOptions() {
         return catalog.toMap();
+    }
+
+    @Override
+    public StockFiles openFiles() throws Exception {
+        return new PaimonFiles(catalog.toMap(), table);
     }
 
     @Override

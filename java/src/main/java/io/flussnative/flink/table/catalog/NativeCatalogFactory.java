@@ -1,6 +1,7 @@
 package io.flussnative.flink.table.catalog;
 
 import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.scan.Versions;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
@@ -13,6 +14,7 @@ import org.apache.fluss.flink.catalog.FlinkCatalogFactory;
 public class NativeCatalogFactory extends FlinkCatalogFactory {
     @Override
     public final FlinkCatalog createCatalog(Context context) {
+        Versions.checkFlink();
         NativeOptions nativeOptions = NativeOptions.from(context.getOptions());
         Map<String, String> stockOptions = new HashMap<>(context.getOptions());
         stockOptions.keySet().removeIf(NativeOptions::isOurs);

@@ -1,10 +1,17 @@
 package io.flussnative.flink.table.catalog;
 
+import io.flussnative.flink.scan.LakeGate;
 import io.flussnative.flink.scan.NativeOptions;
+import io.flussnative.flink.scan.Versions;
+import io.flussnative.flink.stock.StockTableSources;
+import io.flussnative.flink.stock.lake.LakeFormat;
 import io.flussnative.flink.table.FoldTarget;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import java.util.function.Function;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -51,9 +58,20 @@ final class NativeTableFactory extends FlinkTableFactory {
                                 () -> storedOptions.apply(table))
                         .orElse(catalogOptions)
                         .orElse(NativeOptions.from(context.getConfiguration().toMap()));
-        DynamicTableSource stock = super.createDynamicTableSource(context);
+        DynamicTableSource stock = stockSource(context);
         return options.mode() == NativeOptions.Mode.OFF
                 ? stock
                 : NativeTableSource.wrap(stock, context, options);
+    }
+
+    private DynamicTableSource stockSource(Context context) {
+        Optional<String> lake = LakeGate.formatOf(context.getCatalogTable().getOptions());
+        try {
+            DynamicTableSource stock = super.createDynamicTableSource(context);
+            StockTableSources.lakeSource(stock).ifPresent(LakeFormat::checkLinkage);
+            return stock;
+        } catch (LinkageError | ServiceConfigurationError e) {
+            throw new ValidationException(Versions.needsOfLake(lake.orElseThrow(() -> e)), e);
+        }
     }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
 /** The settings of a {@link FlussCluster}. */
 public final class ClusterBuilder {
@@ -21,6 +22,8 @@ public final class ClusterBuilder {
     final Set<String> proxiedListeners = new LinkedHashSet<>();
     final List<String> jvmOptions = new ArrayList<>();
     final Map<String, List<Path>> plugins = new LinkedHashMap<>();
+
+    final Map<String, String> environment = new LinkedHashMap<>();
 
     ClusterBuilder() {
         config("netty.server.num-network-threads", "2");
@@ -106,11 +109,18 @@ public final class ClusterBuilder {
                 .config("s3.assumed.role.sts.endpoint", s3.tokenEndpoint());
     }
 
+    /** Keeps remote log and snapshots in HDFS, in a folder of their own. */
+    public ClusterBuilder remoteDataOn(HdfsServer hdfs) {
+        environment.putAll(hdfs.environment());
+        return plugin("hdfs", hdfs.clientJars().toArray(Path[]::new))
+                .config("remote.data.dir", hdfs.path("remote/" + UUID.randomUUID()));
+    }
+
     /** Lets tables be tiered, by a {@link TieringService}. */
     public ClusterBuilder lake(Warehouse warehouse) {
         this.warehouse = warehouse;
-        return plugin(
-                warehouse.format.toString(), Warehouse.jars(warehouse.format).toArray(Path[]::new));
+        environment.putAll(warehouse.environment);
+        return plugin(warehouse.format.toString(), warehouse.jars().toArray(Path[]::new));
     }
 
     /** A JVM option for coordinator and tablet servers. It overrides the light defaults. */

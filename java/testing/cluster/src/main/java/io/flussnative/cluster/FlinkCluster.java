@@ -62,6 +62,15 @@ public final class FlinkCluster implements AutoCloseable {
         return request("GET", "/jobs/" + job + "/plan");
     }
 
+    /** What the REST API says of the job's accumulators. */
+    public String accumulatorsOf(String job) throws IOException {
+        return request("GET", "/jobs/" + job + "/accumulators");
+    }
+
+    public String webInterface() {
+        return "http://" + Loopback.address(distribution.restPort);
+    }
+
     public Footprint footprint(int taskManager) {
         return new Footprint(distribution.javaHome, taskManagers.get(taskManager).pid());
     }
@@ -111,9 +120,7 @@ public final class FlinkCluster implements AutoCloseable {
 
     private String request(String method, String path) throws IOException {
         HttpRequest request =
-                HttpRequest.newBuilder(
-                                URI.create(
-                                        "http://" + Loopback.address(distribution.restPort) + path))
+                HttpRequest.newBuilder(URI.create(webInterface() + path))
                         .method(method, HttpRequest.BodyPublishers.noBody())
                         .version(HttpClient.Version.HTTP_1_1)
                         .timeout(Duration.ofSeconds(30))

@@ -1,5 +1,6 @@
 package io.flussnative.cluster;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,21 @@ public final class FlinkDistribution implements AutoCloseable {
                 .filter(it -> it.getFileName().toString().contains("planner-loader"))
                 .forEach(Directories::delete);
         Directories.link(dir.resolve("lib").resolve(jar.getFileName()), jar);
+    }
+
+    /** Gives the terminal to the SQL client, after the statements, until the user leaves it. */
+    public int openSqlClient(String... statements) throws IOException, InterruptedException {
+        Path script =
+                Directories.write(dir.resolve("init.sql"), String.join(";\n", statements) + ";\n");
+        ProcessBuilder builder =
+                new ProcessBuilder(
+                        script("sql-client.sh"),
+                        "--history",
+                        dir.resolve("history").toString(),
+                        "--init",
+                        script.toString());
+        builder.environment().putAll(environment());
+        return builder.directory(dir.toFile()).inheritIO().start().waitFor();
     }
 
     /** Runs bin/flink, and returns what it printed. */

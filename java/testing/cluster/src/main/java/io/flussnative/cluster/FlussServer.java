@@ -49,8 +49,8 @@ final class FlussServer {
                     pluginJars.forEach(
                             jar -> Directories.link(folder.resolve(jar.getFileName()), jar));
                 });
-        Map<String, String> environment =
-                Map.of("FLUSS_PLUGINS_DIR", dir.resolve("plugins").toString());
+        Map<String, String> environment = new LinkedHashMap<>(settings.environment);
+        environment.put("FLUSS_PLUGINS_DIR", dir.resolve("plugins").toString());
         process = new ChildProcess(dir, command, environment);
     }
 

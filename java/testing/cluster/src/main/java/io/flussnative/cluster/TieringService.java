@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -28,7 +27,7 @@ public final class TieringService implements AutoCloseable {
     public TieringService(FlussCluster cluster, Warehouse warehouse, String... jvmOptions) {
         try {
             List<Path> jars = new ArrayList<>(ServerJars.tiering());
-            jars.addAll(Warehouse.jars(warehouse.format));
+            jars.addAll(warehouse.jars());
             List<String> command =
                     ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());
             command.addAll(List.of(MAIN, cluster.bootstrapServers(), warehouse.format.toString()));
@@ -38,7 +37,9 @@ public final class TieringService implements AutoCloseable {
                     .filter(it -> Files.isExecutable(Path.of(it)))
                     .findFirst()
                     .ifPresent(it -> command.add(0, it));
-            job = new ChildProcess(cluster.directory().resolve("tiering"), command, Map.of());
+            job =
+                    new ChildProcess(
+                            cluster.directory().resolve("tiering"), command, warehouse.environment);
             job.start();
             signaller =
                     new ProcessBuilder("sh", "-c", SIGNALLER, String.valueOf(job.pid())).start();

@@ -28,6 +28,11 @@ public final class Warehouse {
 
     private final Map<String, String> readerOptions = new TreeMap<>();
 
+    /** What a process that writes to it needs, beside the plugin of its format. */
+    final Map<String, String> environment = new TreeMap<>();
+
+    private final List<Path> furtherJars = new ArrayList<>();
+
     private Warehouse(Format format) {
         this.format = format;
         options.putAll(
@@ -64,6 +69,20 @@ public final class Warehouse {
                 .forEach((name, value) -> warehouse.options.put(prefix + name, value));
         warehouse.readerOptions.put(prefix + "endpoint", s3.proxyEndpoint());
         return warehouse;
+    }
+
+    public static Warehouse on(HdfsServer hdfs, Format format) {
+        Warehouse warehouse = new Warehouse(format);
+        warehouse.options.put("warehouse", hdfs.path(format.toString()));
+        warehouse.environment.putAll(hdfs.environment());
+        warehouse.furtherJars.addAll(hdfs.clientJars());
+        return warehouse;
+    }
+
+    List<Path> jars() {
+        List<Path> jars = new ArrayList<>(jars(format));
+        jars.addAll(furtherJars);
+        return jars;
     }
 
     Map<String, String> serverSettings(Path clusterDirectory) {

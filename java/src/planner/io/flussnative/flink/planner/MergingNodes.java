@@ -1,0 +1,136 @@
+package io.flussnative.flink.planner;
+
+import io.flussnative.flink.scan.Fallback;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Exchange;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
+import org.apache.flink.table.planner.plan.nodes.exec.InputProperty;
+import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecExchange;
+import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecHashAggregate;
+import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecSort;
+import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecSortAggregate;
+import org.apache.flink.table.planner.plan.nodes.exec.spec.SortSpec;
+import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashAggregateBase;
+import org.apache.flink.table.planner.plan.utils.SortUtil;
+import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Makes an aggregate, and the shuffle and sort before it, take {@link Partials} in place of the
+ * table's rows. Each is of the class that it replaces, so the ids that Flink derives do not change.
+ */
+final class MergingNodes {
+    private final BatchPhysicalGroupAggregateBase aggregate;
+    private final TableConfig settings;
+    private final RowType partials;
+
+    /** For each key of a partial, where it lay in the aggregate's own input. */
+    private final List<Integer> keys = new ArrayList<>();
+
+    MergingNodes(BatchPhysicalGroupAggregateBase aggregate, RowType partials) {
+        this.aggregate = aggregate;
+        this.partials = partials;
+        settings = ShortcutUtils.unwrapTableConfig(aggregate);
+        IntStream.of(aggregate.grouping()).forEach(keys::add);
+    }
+
+    /** Makes the node's code from its description. */
+    Function<String, ExecNode<?>> of(Head head) throws Fallback {
+        InputProperty input = inputOf((FlinkPhysicalRel) head.node);
+        if (head.node instanceof Exchange) {
+            return description -> new BatchExecExchange(settings, input, partials, description);
+        } else if (head.node instanceof Sort) {
+            SortSpec order = orderOf((Sort) head.node);
+            return description -> new BatchExecSort(settings, order, input, partials, description);
+        }
+        return description -> merging(input, description);
+    }
+
+    private InputProperty inputOf(FlinkPhysicalRel node) throws Fallback {
+        InputProperty flinks = node.translateToExecNode().getInputProperties().get(0);
+        InputProperty.RequiredDistribution distribution = flinks.getRequiredDistribution();
+        if (!(distribution instanceof InputProperty.HashDistribution)) {
+            return flinks;
+        }
+        int[] hashed = ((InputProperty.HashDistribution) distribution).getKeys().clone();
+        for (int i = 0; i < hashed.length; i++) {
+            hashed[i] = moved(hashed[i]);
+        }
+        return InputProperty.builder()
+                .requiredDistribution(InputProperty.hashDistribution(hashed))
+                .damBehavior(flinks.getDamBehavior())
+                .priority(flinks.getPriority())
+                .build();
+    }
+
+    private SortSpec orderOf(Sort node) throws Fallback {
+        SortSpec flinks =
+                SortUtil.getSortSpec(
+                        JavaScalaConversionUtil.toScala(node.getCollation().getFieldCollations()));
+        SortSpec.SortSpecBuilder order = SortSpec.builder();
+        for (SortSpec.SortFieldSpec field : flinks.getFieldSpecs()) {
+            order.addField(
+                    moved(field.getFieldIndex()),
+                    field.getIsAscendingOrder(),
+                    field.getNullIsLast());
+        }
+        return order.build();
+    }
+
+    private int moved(int column) throws Fallback {
+        if (!keys.contains(column)) {
+            throw new Fallback("the aggregate's rows are sorted or shuffled by more than its keys");
+        }
+        return keys.indexOf(column);
+    }
+
+    private ExecNode<?> merging(InputProperty input, String description) {
+        int[] grouping = IntStream.range(0, keys.size()).toArray();
+        int[] dependent =
+                IntStream.range(0, aggregate.auxGrouping().length)
+                        .map(it -> keys.size() + it)
+                        .toArray();
+        AggregateCall[] calls =
+                JavaScalaConversionUtil.toJava(aggregate.getAggCallList())
+                        .toArray(new AggregateCall[0]);
+        RowType arguments = FlinkTypeFactory.toLogicalRowType(aggregate.getInput().getRowType());
+        RowType output = FlinkTypeFactory.toLogicalRowType(aggregate.getRowType());
+        boolean merges = true;
+        // An operator that adapts would take a partial for a single row of the table.
+        boolean adapts = false;
+        return aggregate instanceof BatchPhysicalHashAggregateBase
+                ? new BatchExecHashAggregate(
+                        settings,
+                        grouping,
+                        dependent,
+                        calls,
+                        arguments,
+                        merges,
+                        aggregate.isFinal(),
+                        adapts,
+                        input,
+                        output,
+                        description)
+                : new BatchExecSortAggregate(
+                        settings,
+                        grouping,
+                        dependent,
+                        calls,
+                        arguments,
+                        merges,
+                        aggregate.isFinal(),
+                        input,
+                        output,
+                        description);
+    }
+}

@@ -1,0 +1,172 @@
+//! Asks the program around the reader, its host, for the bytes of files.
+//!
+//! In Flink that is Java, which reads them through the file system that stock would use. No thread
+//! of ours calls it: one of its own waits here for requests.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::time::Duration;
+
+use fluss_core::{Error, ErrorKind, Result, ResultExt};
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::{Semaphore, oneshot};
+
+/// Each takes a thread of the host. The deadline of a request starts when it has its turn.
+const REQUESTS_AT_ONCE: usize = 8;
+
+/// Whose files they are, which decides whose file system opens them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// Remote log and KV snapshots.
+    Fluss,
+    Lake,
+}
+
+pub struct FileRequest {
+    pub id: i64,
+    pub owner: Owner,
+    pub path: String,
+    /// Without one, it asks for the file's size.
+    pub range: Option<Range<u64>>,
+}
+
+pub(crate) struct Answer {
+    pub size: u64,
+    pub bytes: Vec<u8>,
+}
+
+/// The requests of one reader.
+pub struct HostFiles {
+    state: Mutex<State>,
+    changed: Condvar,
+    turns: Semaphore,
+}
+
+#[derive(Default)]
+struct State {
+    untaken: VecDeque<FileRequest>,
+    open: HashMap<i64, Open>,
+    last_id: i64,
+    is_closed: bool,
+}
+
+struct Open {
+    bytes: Vec<u8>,
+    wanted: usize,
+    done: oneshot::Sender<Result<Answer>>,
+}
+
+impl Default for HostFiles {
+    fn default() -> Self {
+        Self {
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            turns: Semaphore::new(REQUESTS_AT_ONCE),
+        }
+    }
+}
+
+impl HostFiles {
+    /// Blocks until there is a request, the time is up, or the reader closes.
+    pub fn take(&self, timeout: Duration) -> Option<FileRequest> {
+        let idle = |state: &mut State| state.untaken.is_empty() && !state.is_closed;
+        let mut state = self.state.lock();
+        self.changed.wait_while_for(&mut state, idle, timeout);
+        state.untaken.pop_front()
+    }
+
+    /// Adds the next bytes of a range. Returns false if they are no longer wanted.
+    pub fn supply(&self, id: i64, bytes: &[u8]) -> bool {
+        let mut state = self.state.lock();
+        let open = state.open.get_mut(&id);
+        let open = open.filter(|it| it.bytes.len() + bytes.len() <= it.wanted);
+        open.map(|it| it.bytes.extend_from_slice(bytes)).is_some()
+    }
+
+    /// Ends a request: with the file's size if it asked for that, or with why it has failed.
+    pub fn finish(&self, id: i64, outcome: Result<u64>) {
+        let Some(Open {
+            bytes,
+            wanted,
+            done,
+        }) = self.state.lock().open.remove(&id)
+        else {
+            return;
+        };
+        _ = done.send(outcome.and_then(|size| match bytes.len() == wanted {
+            true => Ok(Answer { size, bytes }),
+            false => Err(Error::corrupt("the file is shorter than it should be")),
+        }));
+    }
+
+    /// Wakes the thread that waits for requests.
+    pub fn close(&self) {
+        self.state.lock().is_closed = true;
+        self.changed.notify_all();
+    }
+
+    /// Fails once the host has supplied nothing for `timeout`. Dropping it withdraws the request.
+    pub(crate) async fn ask(
+        &self,
+        owner: Owner,
+        path: &str,
+        range: Option<Range<u64>>,
+        timeout: Duration,
+    ) -> Result<Answer> {
+        let _turn = self.turns.acquire().await.or_kind(ErrorKind::Internal)?;
+        let wanted = range
+            .as_ref()
+            .map_or(0, |it| it.end.saturating_sub(it.start)) as usize;
+        let (mut bytes, (done, mut answer)) = (Vec::new(), oneshot::channel());
+        bytes
+            .try_reserve_exact(wanted)
+            .or_kind(ErrorKind::Internal)?;
+        let asked = {
+            let mut state = self.state.lock();
+            state.last_id += 1;
+            let (id, path) = (state.last_id, path.into());
+            state.open.insert(
+                id,
+                Open {
+                    bytes,
+                    wanted,
+                    done,
+                },
+            );
+            state.untaken.push_back(FileRequest {
+                id,
+                owner,
+                path,
+                range,
+            });
+            Asked(self, id)
+        };
+        self.changed.notify_one();
+        let mut supplied = Some(0);
+        loop {
+            if let Ok(answer) = tokio::time::timeout(timeout, &mut answer).await {
+                return answer.or_kind(ErrorKind::Internal)?;
+            }
+            let now = self
+                .state
+                .lock()
+                .open
+                .get(&asked.1)
+                .map(|it| it.bytes.len());
+            if std::mem::replace(&mut supplied, now) == now {
+                let problem = format!("Java's file system did not answer within {timeout:?}");
+                return Err(Error::new(ErrorKind::Timeout, problem));
+            }
+        }
+    }
+}
+
+struct Asked<'a>(&'a HostFiles, i64);
+
+impl Drop for Asked<'_> {
+    fn drop(&mut self) {
+        let mut state = self.0.state.lock();
+        state.open.remove(&self.1);
+        state.untaken.retain(|it| it.id != self.1);
+    }
+}
