@@ -30,9 +30,10 @@ final class AggregateFold {
     private final Head scan;
     private final List<Head> calcs = new ArrayList<>();
 
-    /** The aggregate comes last, perhaps after a shuffle and a sort. */
-    private final List<Head> merging = new ArrayList<>();
+    /** The aggregate, and any shuffle and sort before it, each with the rows that it takes. */
+    private final Map<Head, Origin> merging = new IdentityHashMap<>();
 
+    private final Head last;
     private Origin rows;
 
     /** Whether an aggregate takes the node's rows, perhaps through Calcs, a shuffle and a sort. */
@@ -47,14 +48,16 @@ final class AggregateFold {
         this.scan = scan;
         rows = Origin.of(scan.node);
         Head next = onlyUserOf(scan);
-        for (; next.node instanceof Calc; next = onlyUserOf(next)) {
-            calcs.add(next);
-            rows = rows.after((Calc) next.node);
-        }
         for (; !(next.node instanceof BatchPhysicalGroupAggregateBase); next = onlyUserOf(next)) {
-            merging.add(next);
+            if (next.node instanceof Calc) {
+                calcs.add(next);
+                rows = rows.after((Calc) next.node);
+            } else {
+                merging.put(next, rows);
+            }
         }
-        merging.add(next);
+        last = next;
+        merging.put(last, rows);
     }
 
     private static Head onlyUserOf(Head node) throws Fallback {
@@ -66,15 +69,15 @@ final class AggregateFold {
 
     /** Changes no node until nothing can fail any more. */
     void apply(FoldTarget target) throws Fallback {
-        Head last = merging.get(merging.size() - 1);
         BatchPhysicalGroupAggregateBase aggregate = (BatchPhysicalGroupAggregateBase) last.node;
         Partials partials = new Partials(aggregate, rows);
         ScanPlan plan = plan(partials);
         ScanTableSource source = target.folded(plan, partials.type(), null);
         FoldedNodes nodes = new FoldedNodes(scan.node, partials.type());
         Map<Head, Function<String, ExecNode<?>>> folded = new IdentityHashMap<>();
-        for (Head node : merging) {
-            folded.put(node, new MergingNodes(aggregate, partials.type()).of(node));
+        MergingNodes mergers = new MergingNodes(aggregate, partials);
+        for (Head node : merging.keySet()) {
+            folded.put(node, mergers.of(node, merging.get(node)));
         }
         folded.forEach((head, code) -> head.folded = code);
         scan.folded = nodes.scan(scan.node.getTable().unwrap(TableSourceTable.class), source);

@@ -6,12 +6,10 @@ import io.flussnative.flink.scan.Fallback;
 import io.flussnative.flink.table.FoldTarget;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
@@ -22,7 +20,6 @@ import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 final class FinalPlan {
     private final Map<RelNode, RelNode> adopted = new IdentityHashMap<>();
     private final List<Head> scans = new ArrayList<>();
-    private final Set<Head> aggregating = new HashSet<>();
 
     static Stream<FoldTarget> ourScansBelow(RelNode node) {
         return Stream.concat(
@@ -51,11 +48,14 @@ final class FinalPlan {
             return adopted.get(node);
         }
         List<RelNode> inputs = node.getInputs().stream().map(this::adopt).collect(toList());
-        Optional<Head> before = inputs.size() == 1 ? Head.of(inputs.get(0)) : Optional.empty();
+        Optional<Head> before =
+                inputs.size() == 1
+                        ? Head.of(inputs.get(0))
+                                .filter(it -> !(it.node instanceof BatchPhysicalGroupAggregateBase))
+                        : Optional.empty();
         Optional<HeadNode> ours =
                 before.isPresent()
-                        ? before.filter(it -> !aggregating.contains(it))
-                                .flatMap(unused -> HeadNodes.after(inputs.get(0), node))
+                        ? HeadNodes.after(inputs.get(0), node)
                         : targetOf(node).flatMap(unused -> HeadNodes.scan(node));
         if (ours.isPresent()) {
             before.map(it -> it.users).orElse(scans).add(ours.get().head());
@@ -66,13 +66,8 @@ final class FinalPlan {
                     node.replaceInput(i, inputs.get(i));
                 }
             }
-            ours =
-                    before.filter(it -> !(it.node instanceof BatchPhysicalGroupAggregateBase))
-                            .flatMap(unused -> AggregatingNode.of(node));
-            if (ours.isPresent()) {
-                before.get().aggregating.add(ours.get().head());
-                aggregating.add(ours.get().head());
-            }
+            ours = before.flatMap(unused -> AggregatingNode.of(node));
+            ours.ifPresent(it -> before.get().aggregating.add(it.head()));
         }
         adopted.put(node, ours.isPresent() ? ours.get() : node);
         return adopted.get(node);

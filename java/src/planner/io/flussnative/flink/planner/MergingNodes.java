@@ -1,13 +1,13 @@
 package io.flussnative.flink.planner;
 
 import io.flussnative.flink.scan.Fallback;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
@@ -34,29 +34,29 @@ final class MergingNodes {
     private final TableConfig settings;
     private final RowType partials;
 
-    /** For each key of a partial, where it lay in the aggregate's own input. */
-    private final List<Integer> keys = new ArrayList<>();
+    /** The aggregate's keys, over the scan's columns. A partial starts with them. */
+    private final List<RexNode> keys;
 
-    MergingNodes(BatchPhysicalGroupAggregateBase aggregate, RowType partials) {
+    MergingNodes(BatchPhysicalGroupAggregateBase aggregate, Partials partials) {
         this.aggregate = aggregate;
-        this.partials = partials;
+        this.partials = partials.type();
+        keys = partials.columns.subList(0, aggregate.grouping().length);
         settings = ShortcutUtils.unwrapTableConfig(aggregate);
-        IntStream.of(aggregate.grouping()).forEach(keys::add);
     }
 
-    /** Makes the node's code from its description. */
-    Function<String, ExecNode<?>> of(Head head) throws Fallback {
-        InputProperty input = inputOf((FlinkPhysicalRel) head.node);
+    /** Makes the node's code from its description. It used to take {@code rows}. */
+    Function<String, ExecNode<?>> of(Head head, Origin rows) throws Fallback {
+        InputProperty input = inputOf((FlinkPhysicalRel) head.node, rows);
         if (head.node instanceof Exchange) {
             return description -> new BatchExecExchange(settings, input, partials, description);
         } else if (head.node instanceof Sort) {
-            SortSpec order = orderOf((Sort) head.node);
+            SortSpec order = orderOf((Sort) head.node, rows);
             return description -> new BatchExecSort(settings, order, input, partials, description);
         }
         return description -> merging(input, description);
     }
 
-    private InputProperty inputOf(FlinkPhysicalRel node) throws Fallback {
+    private InputProperty inputOf(FlinkPhysicalRel node, Origin rows) throws Fallback {
         InputProperty flinks = node.translateToExecNode().getInputProperties().get(0);
         InputProperty.RequiredDistribution distribution = flinks.getRequiredDistribution();
         if (!(distribution instanceof InputProperty.HashDistribution)) {
@@ -64,7 +64,7 @@ final class MergingNodes {
         }
         int[] hashed = ((InputProperty.HashDistribution) distribution).getKeys().clone();
         for (int i = 0; i < hashed.length; i++) {
-            hashed[i] = moved(hashed[i]);
+            hashed[i] = positionOf(rows.columns.get(hashed[i]));
         }
         return InputProperty.builder()
                 .requiredDistribution(InputProperty.hashDistribution(hashed))
@@ -73,21 +73,21 @@ final class MergingNodes {
                 .build();
     }
 
-    private SortSpec orderOf(Sort node) throws Fallback {
+    private SortSpec orderOf(Sort node, Origin rows) throws Fallback {
         SortSpec flinks =
                 SortUtil.getSortSpec(
                         JavaScalaConversionUtil.toScala(node.getCollation().getFieldCollations()));
         SortSpec.SortSpecBuilder order = SortSpec.builder();
         for (SortSpec.SortFieldSpec field : flinks.getFieldSpecs()) {
             order.addField(
-                    moved(field.getFieldIndex()),
+                    positionOf(rows.columns.get(field.getFieldIndex())),
                     field.getIsAscendingOrder(),
                     field.getNullIsLast());
         }
         return order.build();
     }
 
-    private int moved(int column) throws Fallback {
+    private int positionOf(RexNode column) throws Fallback {
         if (!keys.contains(column)) {
             throw new Fallback("the aggregate's rows are sorted or shuffled by more than its keys");
         }

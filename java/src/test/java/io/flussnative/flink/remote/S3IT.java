@@ -11,6 +11,7 @@ import io.flussnative.cluster.TcpProxy;
 import io.flussnative.flink.NativeReadException;
 import io.flussnative.flink.NativeReadRequiredException;
 import io.flussnative.flink.stock.files.FlussFiles;
+import io.flussnative.flink.testing.Cleanup;
 import io.flussnative.flink.testing.Diagnostics;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Job;
@@ -23,9 +24,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.IOUtils;
+import org.apache.fluss.config.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -162,6 +166,13 @@ class S3IT extends RemoteLogCases {
         Directories.write(
                 directory.resolve(FlussFiles.class.getName().replace('.', '/') + ".class"),
                 "no class");
+        // Hadoop comes from this class loader even then, and takes its tokens from this one's
+        // client.
+        FlussFiles tokens =
+                new FlussFiles(
+                        Configuration.fromMap(
+                                Map.of("bootstrap.servers", fluss().cluster().bootstrapServers())));
+        Cleanup.afterTest(() -> IOUtils.closeQuietly(tokens));
         return query.inOwnClassLoader(directory);
     }
 

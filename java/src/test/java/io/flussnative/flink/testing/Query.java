@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.flussnative.cluster.Directories;
+import io.flussnative.cluster.HdfsServer;
 import io.flussnative.cluster.S3Server;
 import io.flussnative.flink.NativeFlussSource;
 import java.net.URL;
@@ -180,10 +181,15 @@ public final class Query {
         return this;
     }
 
-    /** The job loads our jar and Fluss's plugin anew, as it does when it ships with them. */
+    /** The job loads our jar and Fluss's plugins anew, as it does when it ships with them. */
     public Query inOwnClassLoader(Path... inFront) {
         ownClassPath =
-                Stream.concat(Stream.of(inFront), Stream.of(Jars.ours(), S3Server.flussPlugin()))
+                Stream.concat(
+                                Stream.of(inFront),
+                                Stream.of(
+                                        Jars.ours(),
+                                        S3Server.flussPlugin(),
+                                        HdfsServer.flussPlugin()))
                         .map(path -> Wait.call(path.toUri()::toURL))
                         .collect(toList());
         return this;

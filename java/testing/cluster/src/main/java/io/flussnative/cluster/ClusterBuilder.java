@@ -112,7 +112,7 @@ public final class ClusterBuilder {
     /** Keeps remote log and snapshots in HDFS, in a folder of their own. */
     public ClusterBuilder remoteDataOn(HdfsServer hdfs) {
         environment.putAll(hdfs.environment());
-        return plugin("hdfs", hdfs.clientJars().toArray(Path[]::new))
+        return plugin("hdfs", hdfs.clientJar())
                 .config("remote.data.dir", hdfs.path("remote/" + UUID.randomUUID()));
     }
 

@@ -8,8 +8,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -48,7 +51,7 @@ public final class HdfsServer implements AutoCloseable {
         try {
             process.start();
             process.awaitReady(() -> Files.exists(settings()));
-            packSettings();
+            packClientJar();
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -77,9 +80,9 @@ public final class HdfsServer implements AutoCloseable {
         return dir.resolve("krb5.conf");
     }
 
-    /** With these on its class path and the {@link #environment}, a process is logged in. */
-    List<Path> clientJars() {
-        return List.of(flussPlugin(), dir.resolve("settings.jar"));
+    /** With this on its class path and the {@link #environment}, a process is logged in. */
+    Path clientJar() {
+        return dir.resolve("client.jar");
     }
 
     Map<String, String> environment() {
@@ -94,9 +97,21 @@ public final class HdfsServer implements AutoCloseable {
                 : Map.of();
     }
 
-    private void packSettings() {
+    /** The Hadoop in Fluss's HDFS plugin lacks a class for Kerberos, so another must come first. */
+    private void packClientJar() {
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+        manifest.getMainAttributes()
+                .put(
+                        Attributes.Name.CLASS_PATH,
+                        Stream.of(
+                                        S3Server.flussPlugin(),
+                                        ServerJars.bundled("hadoop-hdfs-client.jar"),
+                                        flussPlugin())
+                                .map(it -> it.toUri().toString())
+                                .collect(Collectors.joining(" ")));
         try (JarOutputStream jar =
-                new JarOutputStream(Files.newOutputStream(dir.resolve("settings.jar")))) {
+                new JarOutputStream(Files.newOutputStream(clientJar()), manifest)) {
             jar.putNextEntry(new JarEntry("core-site.xml"));
             Files.copy(settings(), jar);
         } catch (IOException e) {

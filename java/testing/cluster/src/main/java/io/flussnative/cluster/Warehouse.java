@@ -75,7 +75,7 @@ public final class Warehouse {
         Warehouse warehouse = new Warehouse(format);
         warehouse.options.put("warehouse", hdfs.path(format.toString()));
         warehouse.environment.putAll(hdfs.environment());
-        warehouse.furtherJars.addAll(hdfs.clientJars());
+        warehouse.furtherJars.add(hdfs.clientJar());
         return warehouse;
     }
 

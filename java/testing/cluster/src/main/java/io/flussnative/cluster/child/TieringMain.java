@@ -23,6 +23,8 @@ public final class TieringMain {
         flink.put("restart-strategy.fixed-delay.attempts", String.valueOf(Integer.MAX_VALUE));
         flink.put("restart-strategy.fixed-delay.delay", "200ms");
         flink.put("classloader.check-leaked-classloader", "false");
+        // Under Kerberos this process logs in by itself.
+        flink.put("security.delegation.tokens.enabled", "false");
         Map<String, String> client =
                 Map.of(
                         "bootstrap.servers", args[0],
