@@ -204,8 +204,8 @@ class S3IT extends RemoteLogCases {
         job.expectInOrder(rows);
 
         Job required = query.set("scan.native.mode", "require").restarting(0).start(NATIVE);
-        assertThat(required.awaitFailure(NativeReadRequiredException.class))
-                .hasMessageContaining(reason);
+        assertThat(required.awaitFailure())
+                .contains(NativeReadRequiredException.class.getName(), reason);
     }
 
     @Test

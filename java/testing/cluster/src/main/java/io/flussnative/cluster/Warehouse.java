@@ -74,6 +74,11 @@ public final class Warehouse {
     public static Warehouse on(HdfsServer hdfs, Format format) {
         Warehouse warehouse = new Warehouse(format);
         warehouse.options.put("warehouse", hdfs.path(format.toString()));
+        if (hdfs.hasKerberos && format == Format.PAIMON) {
+            // Paimon logs the whole process in anew, and as nobody if its catalog names no keytab.
+            warehouse.options.put("security.kerberos.login.keytab", hdfs.keytab().toString());
+            warehouse.options.put("security.kerberos.login.principal", HdfsServer.PRINCIPAL);
+        }
         warehouse.environment.putAll(hdfs.environment());
         warehouse.furtherJars.add(hdfs.clientJar());
         return warehouse;
