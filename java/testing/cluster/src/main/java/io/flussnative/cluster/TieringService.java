@@ -28,8 +28,12 @@ public final class TieringService implements AutoCloseable {
         try {
             List<Path> jars = new ArrayList<>(ServerJars.tiering());
             jars.addAll(warehouse.jars());
+            Path dir = cluster.directory().resolve("tiering");
+            List<String> options = new ArrayList<>(List.of(jvmOptions));
+            // The job ends by being killed, and leaves its temporary files behind.
+            options.add("-Djava.io.tmpdir=" + dir);
             List<String> command =
-                    ServerJars.javaCommand(List.of(jvmOptions), jars, ServerMain.class.getName());
+                    ServerJars.javaCommand(options, jars, ServerMain.class.getName());
             command.addAll(List.of(MAIN, cluster.bootstrapServers(), warehouse.format.toString()));
             warehouse.options.forEach((name, value) -> command.addAll(List.of(name, value)));
             // When a process group with a stopped member loses its parent, all of it is hung up.
@@ -37,9 +41,7 @@ public final class TieringService implements AutoCloseable {
                     .filter(it -> Files.isExecutable(Path.of(it)))
                     .findFirst()
                     .ifPresent(it -> command.add(0, it));
-            job =
-                    new ChildProcess(
-                            cluster.directory().resolve("tiering"), command, warehouse.environment);
+            job = new ChildProcess(dir, command, warehouse.environment);
             job.start();
             signaller =
                     new ProcessBuilder("sh", "-c", SIGNALLER, String.valueOf(job.pid())).start();
