@@ -45,6 +45,7 @@ public final class FlinkDistribution implements AutoCloseable {
                         "env.log.dir: " + dir,
                         "env.pid.dir: " + dir,
                         "io.tmp.dirs: " + dir,
+                        "web.tmpdir: " + dir,
                         // With its heap touched in advance, only other memory can grow.
                         "env.java.opts.taskmanager: -XX:+AlwaysPreTouch -Xcheck:jni -Djava.io.tmpdir="
                                 + dir);
