@@ -10,6 +10,7 @@ use std::time::Duration;
 use fluss_core::{Error, ErrorKind, Result, ResultExt};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{Semaphore, oneshot};
+use tokio::time::{Instant, timeout_at};
 
 /// Each takes a thread of the host. The deadline of a request starts when it has its turn.
 const REQUESTS_AT_ONCE: usize = 8;
@@ -53,6 +54,7 @@ struct State {
 struct Open {
     bytes: Vec<u8>,
     wanted: usize,
+    last_progress: Instant,
     done: oneshot::Sender<Result<Answer>>,
 }
 
@@ -80,7 +82,10 @@ impl HostFiles {
         let mut state = self.state.lock();
         let open = state.open.get_mut(&id);
         let open = open.filter(|it| it.bytes.len() + bytes.len() <= it.wanted);
-        open.map(|it| it.bytes.extend_from_slice(bytes)).is_some()
+        let Some(open) = open else { return false };
+        open.bytes.extend_from_slice(bytes);
+        open.last_progress = Instant::now();
+        true
     }
 
     /// Ends a request: with the file's size if it asked for that, or with why it has failed.
@@ -89,6 +94,7 @@ impl HostFiles {
             bytes,
             wanted,
             done,
+            ..
         }) = self.state.lock().open.remove(&id)
         else {
             return;
@@ -130,6 +136,7 @@ impl HostFiles {
                 Open {
                     bytes,
                     wanted,
+                    last_progress: Instant::now(),
                     done,
                 },
             );
@@ -142,18 +149,16 @@ impl HostFiles {
             Asked(self, id)
         };
         self.changed.notify_one();
-        let mut supplied = Some(0);
+        let mut deadline = Instant::now() + timeout;
         loop {
-            if let Ok(answer) = tokio::time::timeout(timeout, &mut answer).await {
+            if let Ok(answer) = timeout_at(deadline, &mut answer).await {
                 return answer.or_kind(ErrorKind::Internal)?;
             }
-            let now = self
-                .state
-                .lock()
-                .open
-                .get(&asked.1)
-                .map(|it| it.bytes.len());
-            if std::mem::replace(&mut supplied, now) == now {
+            // A request that is no longer open has its answer on the way.
+            let last_progress = (self.state.lock().open.get(&asked.1))
+                .map_or_else(Instant::now, |it| it.last_progress);
+            deadline = last_progress + timeout;
+            if deadline <= Instant::now() {
                 let problem = format!("Java's file system did not answer within {timeout:?}");
                 return Err(Error::new(ErrorKind::Timeout, problem));
             }

@@ -27,7 +27,7 @@ public class NoFallback implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext test) {
-        assertThat(VERDICTS).allMatch(line -> line.endsWith(" natively"));
+        assertThat(VERDICTS).allMatch(line -> line.contains(" natively, with "));
     }
 
     static boolean hasSeenAVerdict() {
