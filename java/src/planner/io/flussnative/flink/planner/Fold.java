@@ -167,8 +167,7 @@ final class Fold {
                         .toArray(LogicalType[]::new));
     }
 
-    private Consumer<DynamicTableSource> strategy(RexNode readyWatermark, RowType rows)
-            throws Fallback {
+    private Consumer<DynamicTableSource> strategy(RexNode readyWatermark, RowType rows) {
         WatermarkPushDownSpec moved =
                 FlinkVersionPlanner.moved(pushedWatermark.get(), readyWatermark, rows);
         return source ->

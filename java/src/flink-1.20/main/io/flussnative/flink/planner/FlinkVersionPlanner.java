@@ -1,6 +1,5 @@
 package io.flussnative.flink.planner;
 
-import io.flussnative.flink.scan.Fallback;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.planner.plan.abilities.source.WatermarkPushDownSpec;
 import org.apache.flink.table.types.logical.RowType;
@@ -11,7 +10,7 @@ final class FlinkVersionPlanner {
 
     /** The same strategy for other rows, in which the watermark is ready. */
     static WatermarkPushDownSpec moved(
-            WatermarkPushDownSpec pushed, RexNode watermark, RowType rows) throws Fallback {
+            WatermarkPushDownSpec pushed, RexNode watermark, RowType rows) {
         return pushed.copy(watermark, rows);
     }
 }

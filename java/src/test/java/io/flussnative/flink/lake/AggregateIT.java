@@ -59,6 +59,10 @@ class AggregateIT extends LakeTest {
         String sums = each("SUM(%1$s), AVG(%1$s)", exact);
         String extremes = each("MIN(%1$s), MAX(%1$s), COUNT(%1$s)", "(?!FLOAT|DOUBLE|B[IY][NT]).*");
         String byK = " FROM %s GROUP BY k";
+        // On stock, Flink cannot plan the first phase of a decimal's average right after the scan.
+        String behindAFilter = " FROM %s WHERE COALESCE(MOD(k, 1000), 0) <> 999 GROUP BY k";
+        assertThat(sql("SELECT " + sums + byK, table).batch().set(PHASES, "TWO_PHASE").explain(NATIVE))
+                .contains(FOLDED);
         String finite =
                 " FROM %s WHERE c5 BETWEEN -1E9 AND 1E9 AND c6 BETWEEN -1E9 AND 1E9 GROUP BY k";
         List<String> queries =
@@ -67,7 +71,7 @@ class AggregateIT extends LakeTest {
                                 + sums
                                 + ", "
                                 + each("MIN(%1$s), MAX(%1$s)", exact)
-                                + byK,
+                                + behindAFilter,
                         "SELECT " + sums + " FROM %s",
                         "SELECT " + sums + ", COUNT(*) FROM %s WHERE MOD(k, 1000) = 999",
                         "SELECT k, " + extremes + byK,
@@ -77,7 +81,7 @@ class AggregateIT extends LakeTest {
                         "SELECT k, "
                                 + each("SUM(%1$s), AVG(%1$s), MIN(%1$s), MAX(%1$s)", "FLOAT|DOUBLE")
                                 + finite,
-                        "SELECT k, " + each("SUM(%1$s), AVG(%1$s)", "DECIMAL\\(38.*") + byK,
+                        "SELECT k, " + each("SUM(%1$s), AVG(%1$s)", "DECIMAL\\(38.*") + behindAFilter,
                         "SELECT k, COUNT(*) FILTER (WHERE c0), "
                                 + each(
                                         "SUM(%1$s) FILTER (WHERE c0), AVG(%1$s) FILTER (WHERE c3 > 0), MIN(%1$s) FILTER (WHERE NOT c0)",
@@ -110,11 +114,7 @@ class AggregateIT extends LakeTest {
         assertThat(query.explain(NATIVE)).contains(FOLDED);
         Job ours = query.start(NATIVE);
         Job fallenBack = sql(text, refused).batch().set(PHASES, phases).start(NATIVE);
-        // Flink cannot plan the average of a decimal for a source that it may offer aggregates to.
-        Job stock =
-                query.set("table.optimizer.source.aggregate-pushdown-enabled", "false")
-                        .start(STOCK)
-                        .awaitEnd();
+        Job stock = query.start(STOCK).awaitEnd();
 
         Rows.assertSameRows(text, ours.awaitEnd().rows(), stock.rows());
         ours.assertNative();

@@ -60,7 +60,7 @@ public final class Job {
         capture = captures.get(0);
         sources =
                 graph.getVerticesSortedTopologicallyFromSources().stream()
-                        .filter(it -> it.getName().matches("Source: t\\d+x.*"))
+                        .filter(it -> it.getName().matches("Source: (FlussSource-fluss.)?t\\d+x.*"))
                         .count();
         metrics = MetricStore.watch(id);
         Wait.get(Flink.CLUSTER.submitJob(graph));

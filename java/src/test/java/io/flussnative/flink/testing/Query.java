@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.Configuration;
@@ -228,6 +229,14 @@ public final class Query {
 
     /** Flink's description of the job's sources, with what has been pushed into them. */
     public String sources(Side side) {
+        // Flink 2.3 leaves a source the name that stock has given it, so only the plan describes it.
+        if (FlinkVersion.current().toString().equals("2.3")) {
+            String plan = explain(side);
+            return plan.substring(plan.indexOf("== Optimized Execution Plan =="))
+                    .lines()
+                    .filter(it -> it.contains("TableSourceScan"))
+                    .collect(joining("\n"));
+        }
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
         program.build(env, side, newCaptures());
         StreamGraph graph = env.getStreamGraph();
