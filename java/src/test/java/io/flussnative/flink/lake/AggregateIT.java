@@ -61,7 +61,11 @@ class AggregateIT extends LakeTest {
         String byK = " FROM %s GROUP BY k";
         // On stock, Flink cannot plan the first phase of a decimal's average right after the scan.
         String behindAFilter = " FROM %s WHERE COALESCE(MOD(k, 1000), 0) <> 999 GROUP BY k";
-        assertThat(sql("SELECT " + sums + byK, table).batch().set(PHASES, "TWO_PHASE").explain(NATIVE))
+        assertThat(
+                        sql("SELECT " + sums + byK, table)
+                                .batch()
+                                .set(PHASES, "TWO_PHASE")
+                                .explain(NATIVE))
                 .contains(FOLDED);
         String finite =
                 " FROM %s WHERE c5 BETWEEN -1E9 AND 1E9 AND c6 BETWEEN -1E9 AND 1E9 GROUP BY k";
@@ -81,7 +85,9 @@ class AggregateIT extends LakeTest {
                         "SELECT k, "
                                 + each("SUM(%1$s), AVG(%1$s), MIN(%1$s), MAX(%1$s)", "FLOAT|DOUBLE")
                                 + finite,
-                        "SELECT k, " + each("SUM(%1$s), AVG(%1$s)", "DECIMAL\\(38.*") + behindAFilter,
+                        "SELECT k, "
+                                + each("SUM(%1$s), AVG(%1$s)", "DECIMAL\\(38.*")
+                                + behindAFilter,
                         "SELECT k, COUNT(*) FILTER (WHERE c0), "
                                 + each(
                                         "SUM(%1$s) FILTER (WHERE c0), AVG(%1$s) FILTER (WHERE c3 > 0), MIN(%1$s) FILTER (WHERE NOT c0)",

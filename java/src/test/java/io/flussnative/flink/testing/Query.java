@@ -229,7 +229,8 @@ public final class Query {
 
     /** Flink's description of the job's sources, with what has been pushed into them. */
     public String sources(Side side) {
-        // Flink 2.3 leaves a source the name that stock has given it, so only the plan describes it.
+        // Flink 2.3 leaves a source the name that stock has given it, so only the plan describes
+        // it.
         if (FlinkVersion.current().toString().equals("2.3")) {
             String plan = explain(side);
             return plan.substring(plan.indexOf("== Optimized Execution Plan =="))
