@@ -1,12 +1,13 @@
 //! Reads Apache Fluss tables as streams of Arrow batches.
 //!
 //! A [`Reader`] takes a [`Scan`] and its [`Split`]s. It opens each split as a stream of batches,
-//! applies the scan's plan, and queues the result for its consumer.
+//! applies the scan's plan, and queues the result for its consumer. Instead, it can keep its
+//! table in a [`LookupCache`].
 //!
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 
 mod client;
-
+mod lookup;
 mod reader;
 mod scan;
 mod sources;
@@ -23,6 +24,7 @@ pub use fluss_merge::TailOptions;
 pub use fluss_storage::{Environment, HostFiles, Owner, StorageOptions};
 
 pub use client::{Client, KnownTable};
+pub use lookup::{CacheDescriptor, CacheFigures, LookupCache, Readiness};
 pub use reader::{
     Content, DEEP_STACK_BYTES, Ending, Event, Reader, SplitId, live_readers, run_apart,
 };

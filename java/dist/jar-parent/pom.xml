@@ -307,6 +307,7 @@
             </goals>
             <configuration>
               <sources>
+                <source>${shared.sources}/${flink.adapter}/test</source>
                 <source>${shared.sources}/${fluss.adapter}/test</source>
               </sources>
             </configuration>

@@ -14,5 +14,5 @@ pub use options::{
     Address, BucketCount, ClientOptions, DropProof, LogOptions, RemoteLogOptions, SaslPlain,
     ShortLog,
 };
-pub use table::{Leader, Projection, Routes, Table, check_same_table};
+pub use table::{Partition, Projection, Table, check_same_table};
 pub use tokens::storage_tokens;

@@ -5,6 +5,7 @@ mod clients;
 mod export;
 mod files;
 mod guard;
+mod lookup;
 mod memory;
 mod registry;
 mod results;
@@ -25,7 +26,7 @@ use crate::registry::Registry;
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
 /// Raised, here and in `Jni`, whenever a native method or what it passes changes.
-const INTERFACE_VERSION: jint = 7;
+const INTERFACE_VERSION: jint = 8;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_flussnative_flink_jni_Jni_interfaceVersion(

@@ -1,7 +1,7 @@
 //! Fills in the Java objects by which native methods return several values. Fields go by name, so
 //! one that Java lacks is an exception, and never a wrong value.
 
-use fluss_reader::{Content, Ending, Event, Lag, Reader};
+use fluss_reader::{Content, Ending, Event, Lag, LookupCache, Reader};
 use jni::errors::Result;
 use jni::objects::{JObject, JValue};
 use jni::strings::JNIStr;
@@ -86,7 +86,15 @@ pub(crate) fn write_event(
 
 pub(crate) fn write_activity(env: &mut Env<'_>, out: &JObject<'_>, reader: &Reader) -> Result<()> {
     let activity = reader.take_activity();
+    let cache = reader.cache().map(LookupCache::figures).unwrap_or_default();
     let figures = [
+        (jni_str!("cachedRows"), cache.rows as i64),
+        (jni_str!("cachedBytes"), cache.bytes as i64),
+        (jni_str!("pendingChanges"), cache.pending_changes),
+        (
+            jni_str!("stalenessMillis"),
+            cache.staleness.as_millis() as i64,
+        ),
         (jni_str!("bytesHeld"), reader.bytes_held() as i64),
         (
             jni_str!("waitingFileRequests"),

@@ -8,11 +8,11 @@ mod worker;
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use fluss_core::{Activity, BatchEncoder, Budget, Error, Result, TablePath};
+use fluss_core::{Activity, BatchEncoder, Budget, Error, Result};
 use fluss_expr::PlanEvaluator;
 use futures::FutureExt;
 use parking_lot::Mutex;
@@ -23,6 +23,7 @@ use self::events::Queue;
 pub use self::events::{Content, Ending, Event, SplitId};
 pub use self::worker::{DEEP_STACK_BYTES, live_readers, run_apart};
 use self::worker::{Worker, callers_log};
+use crate::lookup::{self, CacheDescriptor, EncoderOf, LookupCache};
 use crate::sources::Sources;
 use crate::{Client, HostFiles, Scan, Split};
 
@@ -38,12 +39,12 @@ const MAX_GROUP_BYTES: usize = 64 << 20;
 pub struct Reader {
     shared: Arc<Shared>,
     running: Mutex<Option<Running>>,
+    cache: OnceLock<Arc<LookupCache>>,
 }
 
 /// What the tasks of the splits work with.
 struct Shared {
-    table: TablePath,
-    sources: Sources,
+    sources: Arc<Sources>,
     delivery: Delivery,
 }
 
@@ -85,14 +86,14 @@ impl Reader {
         };
         Ok(Self {
             shared: Arc::new(Shared {
-                table: scan.table.clone(),
-                sources: Sources::new(client, scan, host),
+                sources: Arc::new(Sources::new(client, scan, host)),
                 delivery,
             }),
             running: Mutex::new(Some(Running {
                 worker: Worker::start(log)?,
                 splits: HashMap::new(),
             })),
+            cache: OnceLock::new(),
         })
     }
 
@@ -107,6 +108,41 @@ impl Reader {
         });
         running.splits.insert(id, task.abort_handle());
         Ok(())
+    }
+
+    /// Makes the reader keep its table in memory until it is closed. If it has to give that up, it
+    /// says why by handing over the split `id`.
+    pub fn start_cache(
+        &self,
+        id: SplitId,
+        descriptor: CacheDescriptor,
+        encoder_of: EncoderOf,
+    ) -> Result<()> {
+        let running = self.running.lock();
+        let running = (running.as_ref()).ok_or_else(|| Error::invalid("the reader is closed"))?;
+        let (sources, queue) = (&self.shared.sources, self.shared.delivery.queue.clone());
+        let timeout = sources.client.options().request_timeout;
+        let cache = Arc::new(LookupCache::new(
+            descriptor,
+            &sources.scan.plan.read,
+            encoder_of,
+            timeout,
+        )?);
+        (self.cache.set(cache.clone())).map_err(|_| Error::invalid("the reader has a cache"))?;
+        let following = AssertUnwindSafe(lookup::follow(sources.clone(), cache)).catch_unwind();
+        running.worker.runtime.spawn(async move {
+            let Err(reason) = (following.await).unwrap_or_else(|it| Err(Error::from_panic(&*it)));
+            queue.push(Event::without_rows(
+                id,
+                Content::End(Ok(Ending::HandOver(reason))),
+            ));
+        });
+        Ok(())
+    }
+
+    pub fn cache(&self) -> Result<&LookupCache> {
+        let cache = self.cache.get().map(Arc::as_ref);
+        cache.ok_or_else(|| Error::invalid("the reader has no cache"))
     }
 
     /// Cancels a split and discards its events. One that is being made just now may still arrive.
@@ -166,7 +202,7 @@ impl Reader {
 
 impl Shared {
     async fn read(&self, id: SplitId, split: &Split) -> Result<Ending> {
-        let (table, mut has_delivered) = (&self.table, false);
+        let (table, mut has_delivered) = (&self.sources.scan.table, false);
         tracing::debug!("Starting on table {table}, {split}");
         let queue = self.delivery.queue.clone();
         let on_lag = move |lag| queue.push(Event::without_rows(id, Content::Lag(lag)));

@@ -20,8 +20,8 @@ use crate::{Client, Scan, Split};
 
 /// What the splits of one reader share.
 pub(crate) struct Sources {
-    client: Arc<Client>,
-    scan: Scan,
+    pub client: Arc<Client>,
+    pub scan: Scan,
     /// Snapshots use its storage too, and all splits its budget.
     resources: LogResources,
     /// What a lake tests of a folded filter before it decodes the other columns.

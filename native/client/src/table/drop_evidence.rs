@@ -27,8 +27,8 @@ impl DropEvidence {
     pub async fn add_sighting(&mut self, table: &Table, partition: Option<i64>) -> Result<Verdict> {
         let options = &table.cluster.options;
         if options.drop_proof == DropProof::Coordinator {
-            let listed = table.partitions_at_coordinator().await?.partitions;
-            let exists = partition.is_none_or(|id| listed.iter().any(|it| it.id == id));
+            let listed = table.partitions_at_coordinator().await?;
+            let exists = partition.is_none_or(|id| listed.iter().any(|it| it.id == Some(id)));
             return Ok(match exists {
                 true => Verdict::Exists,
                 false => Verdict::Dropped,

@@ -2,6 +2,7 @@
 
 mod drop_evidence;
 mod offsets;
+mod partitions;
 mod projection;
 mod routes;
 
@@ -15,11 +16,12 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
 
 pub use self::drop_evidence::{DropEvidence, Verdict};
+pub use self::partitions::Partition;
 pub use self::projection::Projection;
 pub use self::routes::{Leader, Route, Routes};
 use crate::rpc::Cluster;
 use crate::rpc::codes::PARTITION_NOT_EXISTS;
-use crate::rpc::enumeration::{PartitionsReply, PartitionsRequest};
+
 use crate::rpc::messages::{MetadataRequest, Path, SchemaRequest, TableInfoRequest};
 
 pub const FIRST_SCHEMA_ID: i32 = 1;
@@ -76,14 +78,6 @@ impl Table {
                 Verdict::Undecided => backoff.pause().await,
             }
         }
-    }
-
-    /// The coordinator makes and drops all partitions, so its view of them cannot lag.
-    pub async fn partitions_at_coordinator(&self) -> Result<PartitionsReply> {
-        let path = self.path.clone();
-        let request = PartitionsRequest { path };
-        let ask = || async { self.cluster.coordinator().await?.ask(&request).await };
-        self.cluster.retry(ask).await
     }
 
     /// Fails if the table was dropped or replaced, or may no longer be seen.

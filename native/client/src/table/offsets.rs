@@ -1,12 +1,42 @@
-//! Asks a leader where the logs of its buckets start or end.
+//! Asks leaders where the logs of their buckets start or end.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use fluss_core::{Error, Result};
 
-use super::Leader;
+use super::{Leader, Routes, Table};
 use crate::rpc::codes;
 use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER};
+
+impl Table {
+    /// The offset of `offset_type` for each bucket of a partition, in their order.
+    pub async fn offsets(&self, partition_id: Option<i64>, offset_type: i32) -> Result<Vec<i64>> {
+        let attempt = || self.ask_for_offsets(partition_id, offset_type);
+        self.cluster.retry(attempt).await
+    }
+
+    async fn ask_for_offsets(
+        &self,
+        partition_id: Option<i64>,
+        offset_type: i32,
+    ) -> Result<Vec<i64>> {
+        let route = Routes::default().of(partition_id);
+        let count = route.leader(self, 0, None).await?.bucket_count;
+        let count = count.ok_or_else(|| Error::unsupported("the table has no bucket count"))?;
+        let mut led = BTreeMap::<String, (Leader, Vec<i32>)>::new();
+        for bucket in 0..count {
+            let leader = route.leader(self, bucket, None).await?;
+            let server = led.entry(leader.server.address.to_string());
+            server.or_insert((leader, Vec::new())).1.push(bucket);
+        }
+        let mut offsets = BTreeMap::new();
+        for (leader, buckets) in led.into_values() {
+            let listed = leader.offsets(self.id, partition_id, &buckets, offset_type);
+            offsets.extend(buckets.iter().copied().zip(listed.await?));
+        }
+        Ok(offsets.into_values().collect())
+    }
+}
 
 impl Leader {
     /// The offset of `offset_type` for each of `buckets`, in their order.

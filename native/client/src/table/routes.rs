@@ -15,6 +15,7 @@ use crate::rpc::messages::MetadataRequest;
 #[derive(Clone)]
 pub struct Leader {
     pub server: Arc<Server>,
+    pub bucket_count: Option<i32>,
     /// The bucket count by which 1.0 servers check that a request was routed correctly.
     pub routing_bucket_count: Option<i32>,
 }
@@ -105,15 +106,16 @@ impl Route {
             None => (metadata.tables.iter().find(|it| it.table_id == table.id))
                 .map(|it| (&it.buckets, table.descriptor.bucket_count)),
         };
-        let Some((buckets, routing_bucket_count)) = found else {
+        let Some((buckets, bucket_count)) = found else {
             return Ok(HashMap::new());
         };
         let is_sent = table.cluster.options.bucket_count == BucketCount::Sent;
-        let routing_bucket_count = routing_bucket_count.filter(|_| is_sent);
+
         let leaders = buckets.iter().filter_map(|bucket| {
             let leader = Leader {
                 server: table.cluster.tablet_server(bucket.leader?)?,
-                routing_bucket_count,
+                bucket_count,
+                routing_bucket_count: bucket_count.filter(|_| is_sent),
             };
             Some((bucket.id, leader))
         });

@@ -1,12 +1,9 @@
 //! Asks the leaders of a partition's buckets where their logs start and end.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fluss_client::{Leader, Routes, Table};
-use fluss_core::{Bucket, Error, Result};
-
-use super::partitions::Partition;
+use fluss_client::{Partition, Table};
+use fluss_core::{Bucket, Result};
 
 pub(super) struct OffsetRange {
     pub bucket: Bucket,
@@ -20,10 +17,7 @@ pub(super) async fn offset_ranges(
     offset_type: i32,
     start_of: impl Fn(i32) -> i64,
 ) -> Result<(Vec<OffsetRange>, i32)> {
-    let ends = table
-        .cluster
-        .retry(|| offsets(table, partition.id, offset_type))
-        .await?;
+    let ends = table.offsets(partition.id, offset_type).await?;
     let offset_ranges = (0..).zip(&ends).map(|(id, end)| OffsetRange {
         bucket: Bucket {
             table_id: table.id,
@@ -34,22 +28,4 @@ pub(super) async fn offset_ranges(
         offsets: start_of(id)..start_of(id).max(*end),
     });
     Ok((offset_ranges.collect(), ends.len() as i32))
-}
-
-async fn offsets(table: &Table, partition_id: Option<i64>, offset_type: i32) -> Result<Vec<i64>> {
-    let route = Routes::default().of(partition_id);
-    let count = route.leader(table, 0, None).await?.routing_bucket_count;
-    let count = count.ok_or_else(|| Error::unsupported("the table has no bucket count"))?;
-    let mut led = BTreeMap::<String, (Leader, Vec<i32>)>::new();
-    for bucket in 0..count {
-        let leader = route.leader(table, bucket, None).await?;
-        let server = led.entry(leader.server.address.to_string());
-        server.or_insert((leader, Vec::new())).1.push(bucket);
-    }
-    let mut offsets = BTreeMap::new();
-    for (leader, buckets) in led.into_values() {
-        let listed = leader.offsets(table.id, partition_id, &buckets, offset_type);
-        offsets.extend(buckets.iter().copied().zip(listed.await?));
-    }
-    Ok(offsets.into_values().collect())
 }

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fluss_client::check_same_table;
 use fluss_client::rpc::messages::LATEST;
+use fluss_client::{Partition, check_same_table};
 use fluss_core::{Result, TablePath};
 use fluss_expr::Exactness;
 use futures::future::BoxFuture;
 
 use super::buckets::offset_ranges;
-use super::partitions::{self, Partition};
 use super::pruning::Pruning;
 use super::{Offsets, lake};
 use fluss_reader::run_apart;
@@ -45,9 +44,9 @@ pub fn list_partitions(
             true => lake::readable_snapshot(&table).await?,
             false => None,
         };
-        let mut listed = partitions::list(&table).await?;
+        let mut listed = table.partitions().await?;
         if is_partitioned && known.is_some_and(|(_, ids)| !listed.iter().map(|it| it.id).eq(ids)) {
-            listed = partitions::of(table.partitions_at_coordinator().await?);
+            listed = table.partitions_at_coordinator().await?;
         }
         Ok(PartitionListing {
             partitions: listed.into_iter().map(|it| (it.id, it.values)).collect(),
@@ -81,7 +80,7 @@ pub fn first_offsets(
                     Ok((_, count)) => {
                         starts.extend(pruning.buckets(count).into_iter().map(|it| (it, 0)))
                     }
-                    Err(_) if partitions::any_was_dropped(table, id.as_slice()).await => continue,
+                    Err(_) if table.lacks_any_partition(id.as_slice()).await => continue,
                     Err(error) => return Err(error),
                 }
             }

@@ -6,12 +6,11 @@ use std::ops::Range;
 
 use fluss_client::rpc::codes::LAKE_SNAPSHOT_NOT_EXIST;
 use fluss_client::rpc::enumeration::LakeSnapshotRequest;
-use fluss_client::{Table, check_same_table};
+use fluss_client::{Partition, Table, check_same_table};
 use fluss_core::{Bucket, Error, ErrorKind, Result};
 use fluss_lake::{LakeParts, Listed, Listing};
 
 use super::Enumerator;
-use super::partitions::Partition;
 use super::snapshots::Snapshots;
 use fluss_reader::{LakeSplit, Split};
 

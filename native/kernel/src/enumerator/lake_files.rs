@@ -9,8 +9,8 @@ use fluss_core::{Budget, Result};
 use fluss_expr::Exactness;
 use fluss_lake::{Catalog, Lake, Listing};
 
+use super::Enumerator;
 use super::lake::Tiered;
-use super::{Enumerator, partitions};
 
 impl Enumerator<'_> {
     pub(super) async fn list_lake(&self, tiered: &Tiered) -> Result<Listing> {
@@ -35,7 +35,7 @@ impl Enumerator<'_> {
             return list(filter, Some(key)).await;
         }
 
-        let (live, mut dropped) = (partitions::list(self.table).await?, tiered.partition_ids());
+        let (live, mut dropped) = (self.table.partitions().await?, tiered.partition_ids());
         dropped.retain(|id| live.iter().all(|it| it.id != Some(*id)));
         if dropped.is_empty() {
             return list(filter, None).await;

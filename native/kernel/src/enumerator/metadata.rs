@@ -8,7 +8,6 @@ use fluss_client::admin::{self, TableDetails};
 use fluss_core::{Error, ErrorKind, NamedType, Result, TableDescriptor, TablePath};
 use futures::future::BoxFuture;
 
-use super::partitions;
 use fluss_reader::Client;
 use fluss_reader::run_apart;
 
@@ -52,7 +51,10 @@ pub fn details(client: Arc<Client>, path: TablePath, id: i64) -> Answer<TableDet
 /// For each partition, oldest first, the values of the partition key.
 pub fn partition_values(client: Arc<Client>, path: TablePath, id: i64) -> Answer<Vec<Vec<String>>> {
     Box::pin(run_apart(async move {
-        let listed = partitions::list(&*describe_again(&client, &path, id).await?).await?;
+        let listed = describe_again(&client, &path, id)
+            .await?
+            .partitions()
+            .await?;
         Ok(listed
             .into_iter()
             .filter(|it| it.id.is_some())

@@ -8,7 +8,6 @@ mod discovery;
 mod lake;
 mod lake_files;
 mod metadata;
-mod partitions;
 mod pruning;
 mod snapshots;
 
@@ -17,7 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fluss_client::rpc::messages::{EARLIEST, LATEST};
-use fluss_client::{Projection, Table};
+use fluss_client::{Partition, Projection, Table};
 use fluss_core::{Error, ErrorKind, Result};
 use fluss_expr::Exactness;
 use futures::future::BoxFuture;
@@ -28,7 +27,6 @@ use self::metadata::describe_again;
 pub use self::metadata::{
     TableFacts, connect, databases, describe, details, partition_values, tables,
 };
-use self::partitions::Partition;
 use self::pruning::Pruning;
 use self::snapshots::Lease;
 use fluss_reader::run_apart;
@@ -91,7 +89,7 @@ pub fn enumerate(
             enumerator.lease.give_back().await;
             // Asking silent servers for their partitions would only double the wait.
             if error.kind() == ErrorKind::Timeout
-                || !partitions::any_was_dropped(&table, &enumerator.partition_ids).await
+                || !table.lacks_any_partition(&enumerator.partition_ids).await
             {
                 return Err(error);
             }
@@ -153,7 +151,7 @@ impl Enumerator<'_> {
 
     /// The partitions in which rows can meet the filter.
     async fn partitions(&mut self) -> Result<Vec<Partition>> {
-        let mut partitions = partitions::list(self.table).await?;
+        let mut partitions = self.table.partitions().await?;
         let all = partitions.len();
         self.found.log_ends = partitions
             .iter()

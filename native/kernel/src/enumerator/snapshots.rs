@@ -7,15 +7,14 @@ use std::time::{Duration, SystemTime};
 
 use fluss_client::rpc::Cluster;
 use fluss_client::rpc::enumeration::{
-    DropLeaseRequest, KvSnapshot, KvSnapshotsRequest, LeaseRequest, LeasedBucket, LeasedTable,
+    DropLeaseRequest, KvSnapshot, LeaseRequest, LeasedBucket, LeasedTable,
 };
 use fluss_client::rpc::messages::Call;
-use fluss_client::{Table, check_same_table};
+use fluss_client::{Partition, Table};
 use fluss_core::{Error, ErrorKind, Result, ResultExt};
 
 use super::Enumerator;
 use super::buckets::OffsetRange;
-use super::partitions::Partition;
 use fluss_reader::run_apart;
 use fluss_reader::{SnapshotSplit, Split};
 
@@ -129,20 +128,8 @@ async fn lease_latest(
     lease: &Lease,
     is_wanted: impl Fn(i32) -> bool,
 ) -> Result<Vec<KvSnapshot>> {
-    let request = KvSnapshotsRequest {
-        path: table.path.clone(),
-        partition_name: partition.name(),
-    };
-    let mut latest = table.cluster.ask(&request).await?;
-    check_same_table(table.id, latest.table_id)?;
-    if latest.partition_id != partition.id {
-        return Err(Error::unavailable(
-            "a partition was dropped and made again during planning",
-        ));
-    }
-    latest
-        .snapshots
-        .retain(|it| it.id.is_some() && is_wanted(it.bucket));
+    let mut latest = table.latest_snapshots(partition).await?;
+    latest.retain(|it| is_wanted(it.bucket));
     let leased = |snapshot: &KvSnapshot| {
         Some(LeasedBucket {
             partition_id: partition.id,
@@ -155,10 +142,10 @@ async fn lease_latest(
         duration_ms: lease_millis(lease.duration),
         tables: vec![LeasedTable {
             table_id: table.id,
-            buckets: latest.snapshots.iter().filter_map(leased).collect(),
+            buckets: latest.iter().filter_map(leased).collect(),
         }],
     };
-    if !latest.snapshots.is_empty() {
+    if !latest.is_empty() {
         lease.may_be_held.store(true, Ordering::Relaxed);
         let missed = ask_coordinator(&table.cluster, &request).await?.unavailable;
         if missed.iter().any(|it| !it.buckets.is_empty()) {
@@ -167,7 +154,7 @@ async fn lease_latest(
             ));
         }
     }
-    Ok(latest.snapshots)
+    Ok(latest)
 }
 
 /// The server adds a lease to its clock, and does not check for overflow.

@@ -98,7 +98,7 @@ final class AggregateFold {
         List<Expr> columns = translator.values(partials.columns);
         // Flink's aggregate skips such a null, but the code for a partial result would trust the
         // type.
-        if (columns.stream().anyMatch(it -> it.calls("not_null"))) {
+        if (columns.stream().anyMatch(it -> it.calls(CallSite.NOT_NULL))) {
             throw new Fallback("a value of the aggregate can be null though its type is NOT NULL");
         }
         return ScanPlan.folded(

@@ -68,7 +68,7 @@ final class Arithmetic {
                                 "case",
                                 value.isNull(),
                                 Constant.none(Types.scalar(site.result)),
-                                site.as("not_null", site.as("cast", value)))
+                                site.as(CallSite.NOT_NULL, site.as("cast", value)))
                 : value;
     }
 

@@ -24,6 +24,9 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** One call of a function in a query, and what the translation of any function needs. */
 final class CallSite {
+    /** The function that defers each row in which its argument is null. */
+    static final String NOT_NULL = "not_null";
+
     interface Operands {
         Expr translate(RexNode operand) throws Fallback;
     }
@@ -160,7 +163,7 @@ final class CallSite {
 
     /** What Flink makes of a null where the type allows none is left to its own code. */
     Expr orNull(Expr value) throws Fallback {
-        return result.isNullable() ? value : as("not_null", value);
+        return result.isNullable() ? value : as(NOT_NULL, value);
     }
 
     void check(boolean isNative) throws Fallback {

@@ -58,6 +58,8 @@ final class Elements {
     private static Expr part(String function, Expr whole, Expr which, LogicalType type)
             throws Fallback {
         Expr part = new Call(function, List.of(whole, which), Types.part(type));
-        return type.isNullable() ? part : new Call("not_null", List.of(part), Types.part(type));
+        return type.isNullable()
+                ? part
+                : new Call(CallSite.NOT_NULL, List.of(part), Types.part(type));
     }
 }

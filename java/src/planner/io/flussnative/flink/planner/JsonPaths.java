@@ -96,7 +96,7 @@ final class JsonPaths {
         if (end < 0 || site.keyword(end - 1) == SqlJsonValueEmptyOrErrorBehavior.NULL) {
             return site.orNull(value);
         } else if (site.keyword(end - 1) == SqlJsonValueEmptyOrErrorBehavior.ERROR) {
-            return ofDocument(site.throwing().as("not_null", value));
+            return ofDocument(site.throwing().as(CallSite.NOT_NULL, value));
         }
         // Flink converts no default, and Flink 2 wants a decimal for a double.
         LogicalType otherwise = site.type(end - 1);
@@ -121,7 +121,7 @@ final class JsonPaths {
                         otherwise.equals("TRUE") ? Expr.TRUE : Constant.none(DataTypes.BOOLEAN()));
         return ofDocument(
                 otherwise.equals("ERROR")
-                        ? site.throwing().as("not_null", trueOrNull)
+                        ? site.throwing().as(CallSite.NOT_NULL, trueOrNull)
                         : trueOrNull);
     }
 

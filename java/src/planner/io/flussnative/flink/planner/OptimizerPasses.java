@@ -28,7 +28,7 @@ final class OptimizerPasses {
             "org.apache.flink.table.planner.plan.optimize.CommonSubGraphBasedOptimizer$ExpandShuttle$1";
 
     private final PhysicalGraph graph = new PhysicalGraph();
-    private boolean hasOurScan;
+    private boolean hasOurTable;
     private boolean isInsideABlock;
     private int tops;
     private int finalTops;
@@ -45,7 +45,7 @@ final class OptimizerPasses {
             return root;
         }
         List<FoldTarget> scans = PhysicalGraph.ourScansBelow(top).collect(toList());
-        hasOurScan |= !scans.isEmpty();
+        hasOurTable |= !scans.isEmpty() || CachedJoins.anyBelow(top);
         Optional<String> obstacle = obstacleIn(context.getTableConfig());
         obstacle.ifPresent(
                 reason -> scans.forEach(it -> it.log(Map.of("notFolded", reason), null)));
@@ -96,6 +96,6 @@ final class OptimizerPasses {
         isInsideABlock = true;
         RelNode top = marker.getInput().accept(pass);
         isInsideABlock = false;
-        return hasOurScan ? marker.over(top) : top;
+        return hasOurTable ? marker.over(top) : top;
     }
 }

@@ -72,7 +72,7 @@ final class PhysicalGraph {
             ours = before.flatMap(unused -> AggregatingNode.of(node));
             ours.ifPresent(it -> before.get().aggregating.add(it.foldNode()));
         }
-        adopted.put(node, ours.isPresent() ? ours.get() : node);
+        adopted.put(node, ours.isPresent() ? ours.get() : CachedJoins.described(node));
         return adopted.get(node);
     }
 

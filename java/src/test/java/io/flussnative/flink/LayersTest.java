@@ -18,7 +18,9 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     private static final String ROOT = "io.flussnative.flink";
     private static final List<String> LOWEST_FIRST =
-            List.of("jar", "plan", "options", "stock", "jni", "row", "source", "table", "planner");
+            List.of(
+                    "jar", "plan", "options", "stock", "jni", "row", "source", "lookup", "table",
+                    "planner");
     private static final JavaClasses PRODUCT =
             new ClassFileImporter()
                     .importUrl(

@@ -143,6 +143,10 @@ public final class Bench implements Closeable {
         List<String> command = new ArrayList<>(options.profiler);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(Worker.JVM_OPTIONS);
+        if (side == Side.FREE) {
+            // It holds up to a quarter of the events on its heap.
+            command.add("-Xmx" + (2048 + options.events / 5000) + "m");
+        }
         command.addAll(options.jvmOptions);
         command.replaceAll(word -> word.replace("{side}", side.toString()));
         Path connector = side == Side.NATIVE ? options.nativeJar : options.stockJar;

@@ -18,5 +18,12 @@ public final class Activity {
     public long remoteFailures;
     public long[] replySizes;
 
+    /** These are 0 unless the reader keeps its table in memory. */
+    public long cachedRows;
+
+    public long cachedBytes;
+    public long pendingChanges;
+    public long stalenessMillis;
+
     Activity() {}
 }

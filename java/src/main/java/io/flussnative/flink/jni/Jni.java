@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  */
 final class Jni {
     /** Raised, here and in the library, whenever a native method or what it passes changes. */
-    static final int INTERFACE_VERSION = 7;
+    static final int INTERFACE_VERSION = 8;
 
     private Jni() {}
 
@@ -42,6 +42,15 @@ final class Jni {
     /** {@code failure} is null, or the name of a {@link FileRequest.Failure}. */
     static native void finishFileRequest(
             long reader, long request, long size, String failure, String message);
+
+    /** Makes the reader keep its table in memory. If it gives that up, it hands a split over. */
+    static native void startCache(long reader, byte[] cacheDescriptor);
+
+    /** The ordinal of a {@link NativeReader.Readiness}. */
+    static native int cacheReadiness(long reader, long waitedNanos);
+
+    /** The rows, each after its length in four bytes, or null if the servers must be asked. */
+    static native byte[] lookUp(long reader, byte[] partitionAndKey, int keyStart);
 
     static native void takeActivity(long reader, Activity out);
 

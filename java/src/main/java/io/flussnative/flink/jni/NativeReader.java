@@ -1,5 +1,6 @@
 package io.flussnative.flink.jni;
 
+import java.util.Optional;
 import javax.annotation.Nullable;
 import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
@@ -15,6 +16,14 @@ public final class NativeReader implements AutoCloseable {
         WARNING,
         INFO,
         DEBUG
+    }
+
+    /** Whether a cache holds all that was written before a caller began to wait for it. */
+    public enum Readiness {
+        LOADING,
+        READY,
+        /** It has loaded nothing for 'client.request-timeout'. */
+        STALLED
     }
 
     /** Takes the events of {@link #poll}. The last three each end their split. */
@@ -74,6 +83,35 @@ public final class NativeReader implements AutoCloseable {
         Jni.removeSplit(handle, splitId);
     }
 
+    /** Keeps the table in memory until the reader is closed. Such a reader takes no splits. */
+    public void startCache(CacheDescriptor cache) {
+        Jni.startCache(handle, DescriptorJson.of(cache));
+    }
+
+    public Readiness cacheReadiness(long waitedNanos) {
+        return Readiness.values()[Jni.cacheReadiness(handle, waitedNanos)];
+    }
+
+    /**
+     * Takes a partition's name followed by a binary row, and gives binary rows, each after its
+     * length in four bytes. It gives null if the servers must be asked. Any thread may call it.
+     */
+    @Nullable
+    public byte[] lookUp(byte[] partitionAndKey, int keyStart) {
+        return Jni.lookUp(handle, partitionAndKey, keyStart);
+    }
+
+    /** For a reader with a cache: logs its messages, and returns why it has given up, if it has. */
+    public Optional<String> pollCache() {
+        while (Jni.poll(handle, event)) {
+            if (event.kind == Event.HAND_OVER) {
+                return Optional.of(event.text);
+            }
+            logMessage();
+        }
+        return Optional.empty();
+    }
+
     /** Passes one event on, or returns false if there is none. For one thread only. */
     public boolean poll(Listener listener) {
         if (!Jni.poll(handle, event)) {
@@ -99,6 +137,14 @@ public final class NativeReader implements AutoCloseable {
             case Event.HAND_OVER:
                 listener.onHandOver(event.splitId, event.text);
                 break;
+            default:
+                logMessage();
+        }
+        return true;
+    }
+
+    private void logMessage() {
+        switch (event.kind) {
             case Event.WARNING:
                 LOG.warn(event.text);
                 break;
@@ -111,7 +157,6 @@ public final class NativeReader implements AutoCloseable {
             default:
                 throw new IllegalStateException("Unknown native event " + event.kind);
         }
-        return true;
     }
 
     private void lend(Listener listener, long splitId) {

@@ -15,7 +15,7 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
 
-/** The {@code scan.native.*} options that are set at one or more levels. */
+/** Our options, such as {@code scan.native.mode}, that are set at one or more levels. */
 @Internal
 public final class NativeOptions implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -40,8 +40,14 @@ public final class NativeOptions implements Serializable {
     public static final ConfigOption<Boolean> FOLD =
             ConfigOptions.key("scan.native.fold").booleanType().defaultValue(true);
 
+    public static final ConfigOption<MemorySize> LOOKUP_MEMORY =
+            ConfigOptions.key("lookup.native.memory")
+                    .memoryType()
+                    .defaultValue(MemorySize.parse("256 mb"));
+
     static final List<ConfigOption<?>> ALL =
             List.of(
+                    LOOKUP_MEMORY,
                     FILTER_PUSH_DOWN,
                     FOLD,
                     LIBRARY_DIR,
@@ -50,7 +56,7 @@ public final class NativeOptions implements Serializable {
                     MODE,
                     NESTED_PROJECTION);
 
-    private static final String PREFIX = "scan.native.";
+    private static final List<String> PREFIXES = List.of("lookup.native.", "scan.native.");
     private static final List<String> KEYS = ALL.stream().map(ConfigOption::key).collect(toList());
     private static final long MIN_SIZE = 1L << 20;
 
@@ -97,6 +103,7 @@ public final class NativeOptions implements Serializable {
         parsed.folds();
         parsed.memoryBytes();
         parsed.maxTailBytes();
+        parsed.lookupMemoryBytes();
         return parsed;
     }
 
@@ -118,7 +125,7 @@ public final class NativeOptions implements Serializable {
     }
 
     public static boolean isOurs(String key) {
-        return normalize(key).startsWith(PREFIX);
+        return PREFIXES.stream().anyMatch(normalize(key)::startsWith);
     }
 
     /** Fills what is not set here from a level of lower precedence. */
@@ -150,6 +157,10 @@ public final class NativeOptions implements Serializable {
 
     public long maxTailBytes() {
         return size(MAX_TAIL_SIZE);
+    }
+
+    public long lookupMemoryBytes() {
+        return size(LOOKUP_MEMORY);
     }
 
     public String libraryDirectory() {

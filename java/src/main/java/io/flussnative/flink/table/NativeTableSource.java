@@ -14,6 +14,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
@@ -27,6 +29,7 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * The methods in which a table source with native scans differs from stock's.
@@ -37,6 +40,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 @Internal
 public final class NativeTableSource
         implements ScanTableSource,
+                LookupTableSource,
                 SupportsProjectionPushDown,
                 SupportsFilterPushDown,
                 SupportsWatermarkPushDown,
@@ -45,6 +49,7 @@ public final class NativeTableSource
     private final DynamicTableSource stock;
     private final JobSettings job;
     private final PushDowns pushDowns;
+    private final Lookups lookups;
 
     /** Flink throws when it tries to offer a source the average of a decimal. */
     private final boolean hidesAggregates;
@@ -56,7 +61,9 @@ public final class NativeTableSource
             JobSettings job,
             ScanTraits traits,
             PushDowns pushDowns,
+            Lookups lookups,
             boolean hidesAggregates) {
+        this.lookups = lookups;
         this.hidesAggregates = hidesAggregates;
         this.stock = stock;
         this.job = job;
@@ -83,6 +90,7 @@ public final class NativeTableSource
                         job,
                         traits,
                         new PushDowns(new PushDownRules(stock, context, job, traits)),
+                        new Lookups(context, job),
                         hidesAggregates)
                 .forFlink();
     }
@@ -93,6 +101,15 @@ public final class NativeTableSource
                 .map(it -> new FoldTarget(it.stock, it.job, it.traits, it.pushDowns.rules));
     }
 
+    /**
+     * What EXPLAIN says of a look-up of these columns, if {@code source} is ours and has a full
+     * cache.
+     */
+    public static Optional<String> describeCache(DynamicTableSource source, RowType columns) {
+        return Decorator.overridesOf(source, NativeTableSource.class)
+                .flatMap(it -> it.lookups.describeCache(it.stock, columns));
+    }
+
     /** The same source, if it is one of ours that takes aggregates and can do without. */
     public static Optional<DynamicTableSource> withoutAggregates(DynamicTableSource source) {
         return Decorator.overridesOf(source, NativeTableSource.class)
@@ -100,7 +117,12 @@ public final class NativeTableSource
                 .map(
                         it ->
                                 new NativeTableSource(
-                                                it.stock, it.job, it.traits, it.pushDowns, true)
+                                                it.stock,
+                                                it.job,
+                                                it.traits,
+                                                it.pushDowns,
+                                                it.lookups,
+                                                true)
                                         .forFlink());
     }
 
@@ -118,6 +140,7 @@ public final class NativeTableSource
                         job,
                         traits,
                         pushDowns.copy(),
+                        lookups,
                         hidesAggregates)
                 .forFlink();
     }
@@ -143,6 +166,11 @@ public final class NativeTableSource
                         traits)
                 .beforeRunning(() -> FoldTarget.logIfUnseen(pushDowns.rules, job))
                 .wrap(((ScanTableSource) stock).getScanRuntimeProvider(context));
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        return lookups.provider(stock, context);
     }
 
     @Override

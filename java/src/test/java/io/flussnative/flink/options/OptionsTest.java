@@ -101,7 +101,7 @@ class OptionsTest {
         List<String> manual = Files.readAllLines(Golden.REPOSITORY.resolve("docs/options.md"));
 
         assertThat(manual)
-                .filteredOn(it -> it.startsWith("| `scan.native."))
+                .filteredOn(it -> it.matches("\\| `\\w+\\.native\\..*"))
                 .hasSameSizeAs(NativeOptions.ALL);
         for (ConfigOption<?> option : NativeOptions.ALL) {
             Object value = option.hasDefaultValue() ? option.defaultValue() : "java.io.tmpdir";

@@ -299,6 +299,16 @@ public final class Job {
                                 id, target, false, SavepointFormatType.CANONICAL));
     }
 
+    /**
+     * An asynchronous operator goes on emitting after a savepoint, whose state also holds those
+     * rows.
+     */
+    public List<Row> rowsBeforeLastCheckpoint() {
+        Wait.until("the sink to close", capture::isClosed);
+        capture.forgetRowsAfterCheckpoint();
+        return rows();
+    }
+
     /** Ends the job with the greatest watermark, which closes every window. */
     public Job drain() {
         checkpoint();

@@ -16,6 +16,11 @@ public final class Sql {
                         .collect(Collectors.joining(", ", "(", ")"));
     }
 
+    /** What follows a table's name in a query. It is empty if the options are. */
+    public static String hint(Map<String, String> options) {
+        return options.isEmpty() ? "" : " /*+ OPTIONS" + options(options) + " */";
+    }
+
     public static String temporaryTable(String name, String schema, String connector) {
         return String.format(
                 "CREATE TEMPORARY TABLE %s (%s) WITH ('connector' = '%s')",

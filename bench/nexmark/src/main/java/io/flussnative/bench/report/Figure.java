@@ -4,6 +4,8 @@ package io.flussnative.bench.report;
 public enum Figure {
     CPU("CPU per row", "ns"),
     USER_CPU("of that in user mode", "ns"),
+    SERVER_CPU("the server's CPU per row", "ns"),
+    IDLE_CPU("the client's CPU in an idle second", "µs"),
     TIME("first row to last", "ms"),
     JOB_TIME("submission to last row", "ms"),
     RATE("rows per second", "thousand"),

@@ -60,7 +60,10 @@ final class Markdown {
     }
 
     static String number(double value) {
-        return String.format(Locale.ROOT, value < 20 ? "%.1f" : "%,.0f", value);
+        return String.format(
+                Locale.ROOT,
+                value > 0 && value < 1 ? "%.2g" : value < 20 ? "%.1f" : "%,.0f",
+                value);
     }
 
     private void mean(String setting, String scenarios, List<Comparison> results) {

@@ -14,10 +14,13 @@ class Bootstrap extends ColdScan {
 
     @Override
     public void load(Bench bench) throws Exception {
-        Dataset dataset = dataset(bench);
+        loadIntoSnapshots(bench, dataset(bench));
+    }
+
+    static void loadIntoSnapshots(Bench bench, Dataset dataset) throws Exception {
         FlussCluster cluster = bench.clusters().cluster(dataset.home());
         cluster.setSnapshotsPaused(false);
-        super.load(bench);
+        bench.tables(dataset).load(dataset);
         bench.tables(dataset).awaitSnapshots(dataset);
         cluster.setSnapshotsPaused(true);
     }

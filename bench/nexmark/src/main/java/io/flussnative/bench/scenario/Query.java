@@ -38,8 +38,11 @@ abstract class Query {
     Job flussJob(Bench bench, Dataset dataset) {
         Map<String, String> options = new HashMap<>(scanOptions());
         options.putAll(bench.options().tableOptions);
-        String hint = options.isEmpty() ? "" : " /*+ OPTIONS" + Sql.options(options) + " */";
-        Job job = job(bench, bench.tables(dataset).createCatalog(), dataset.identifier() + hint);
+        Job job =
+                job(
+                        bench,
+                        bench.tables(dataset).createCatalog(),
+                        dataset.identifier() + Sql.hint(options));
         job.sourceRows = dataset.size();
         return job;
     }

@@ -40,6 +40,12 @@ public final class Scenarios {
         List.of(ShopJob.CLEAN, ShopJob.CLEAN_JSON)
                 .forEach(it -> all.put(it.toString(), new Pipeline(it, false)));
         List.of(ShopJob.values()).forEach(it -> all.put("pipeline-" + it, new Pipeline(it, true)));
+        all.put("look-up", LookupJoin.withDefaults());
+        all.put("look-up-sync", LookupJoin.synchronous());
+        all.put("look-up-quiet", new QuietLookups());
+        all.put("full-cache", LookupJoin.fullCache(0.25, true));
+        all.put("full-cache-sync", LookupJoin.fullCache(0.25, false));
+        all.put("full-cache-large", LookupJoin.fullCache(2.5, true));
         all.put("filter", new RareRows());
         all.put("buckets-4", new ManyBuckets(4));
         all.put("buckets-1000", new ManyBuckets(1000));

@@ -3,6 +3,7 @@ package io.flussnative.bench.worker;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.datagen.source.GeneratorFunction;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -44,10 +45,14 @@ public final class FreeSourceFactory implements DynamicTableSourceFactory, Optio
 
         @Override
         public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+            double pace = Run.current().job.freeRowsPerSecond;
             return SourceProvider.of(
                     new DataGeneratorSource<>(
                             new Repeater(type.getChildren().size()),
                             Run.current().job.sourceRows,
+                            pace > 0
+                                    ? RateLimiterStrategy.perSecond(pace)
+                                    : RateLimiterStrategy.noOp(),
                             context.<RowData>createTypeInformation(type)));
         }
 
@@ -67,6 +72,7 @@ public final class FreeSourceFactory implements DynamicTableSourceFactory, Optio
 
         private final int arity;
         private transient RowData[] rows;
+        private transient boolean isPaced;
 
         Repeater(int arity) {
             this.arity = arity;
@@ -75,10 +81,14 @@ public final class FreeSourceFactory implements DynamicTableSourceFactory, Optio
         @Override
         public void open(SourceReaderContext context) throws IOException {
             rows = RowFile.read(Path.of(Run.current().job.freeRowsFile), arity);
+            isPaced = Run.current().job.freeRowsPerSecond > 0;
         }
 
         @Override
         public RowData map(Long index) {
+            if (isPaced) {
+                Run.current().departureMicros.add(Clocks.epochMicros());
+            }
             return rows[(int) (index % rows.length)];
         }
     }

@@ -53,6 +53,9 @@ public final class Job {
     /** The {@link RowFile} whose rows the free source repeats. */
     public String freeRowsFile;
 
+    /** If it is above 0, that source keeps this pace, and notes when each row leaves. */
+    public double freeRowsPerSecond;
+
     /** Batch SQL turns object reuse on by itself, but not when its job graph is asked for. */
     public void inBatchMode() {
         settings.put("execution.runtime-mode", "BATCH");

@@ -109,6 +109,7 @@ final class JobRunner {
         // A reader has read ahead by the time of its first row.
         Clocks reading = Objects.requireNonNullElse(run.firstSplit.get(), first);
         measured.cpuNanos = last.cpuNanos - reading.cpuNanos;
+        measured.cpuNanosSinceFirstRow = last.cpuNanos - first.cpuNanos;
         measured.startUpCpuNanos = reading.cpuNanos - submitted.cpuNanos;
         measured.firstRowNanos =
                 first.wallNanos
@@ -116,7 +117,9 @@ final class JobRunner {
         measured.peakMemoryBytes = run.memory.growthBytes();
 
         if (job.blocksAtTheEnd) {
+            Map<String, Long> held = Clocks.threads();
             Thread.sleep(job.holdMillis);
+            measured.heldCpuNanosByThread = Clocks.between(held, Clocks.threads());
         } else {
             // Rows too many get the time to show.
             awaitQuiet();
@@ -135,6 +138,7 @@ final class JobRunner {
         measured.deferredRows = SourceCounters.sum("deferredRows");
         measured.firstRows = run.firstRows;
         measured.arrivalMicros = run.arrivalMicros;
+        measured.departureMicros = run.departureMicros;
         awaitQuiet();
         return measured;
     }

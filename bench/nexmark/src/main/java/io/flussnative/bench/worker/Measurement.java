@@ -14,7 +14,10 @@ public final class Measurement {
     /** The whole process's CPU from the first split, or without one the first row, to the last. */
     public long cpuNanos;
 
-    /** The whole process's CPU before that. */
+    /** The same from the first row. */
+    public long cpuNanosSinceFirstRow;
+
+    /** The whole process's CPU before {@link #cpuNanos} begins. */
     public long startUpCpuNanos;
 
     /** From the assignment of the first split to the first result row, on the 0.9.1 connector. */
@@ -28,6 +31,9 @@ public final class Measurement {
     /** The CPU from first row to last by thread name, where the system tells. */
     public Map<String, Long> cpuNanosByThread;
 
+    /** The same while the job was held after its last row. */
+    public Map<String, Long> heldCpuNanosByThread;
+
     public long sourceRows;
     public long nativeRows;
     public long fallbackRows;
@@ -35,4 +41,5 @@ public final class Measurement {
     public Tally result;
     public List<String> firstRows;
     public List<Long> arrivalMicros;
+    public List<Long> departureMicros;
 }

@@ -17,6 +17,7 @@ final class Run {
     final AtomicInteger finishedSinks = new AtomicInteger();
     final List<String> firstRows = new CopyOnWriteArrayList<>();
     final List<Long> arrivalMicros = new CopyOnWriteArrayList<>();
+    final List<Long> departureMicros = new CopyOnWriteArrayList<>();
 
     private Run(Job job) {
         this.job = job;

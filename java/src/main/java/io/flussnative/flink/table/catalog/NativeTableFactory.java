@@ -6,6 +6,7 @@ import io.flussnative.flink.options.NativeOptions;
 import io.flussnative.flink.stock.StockTableSources;
 import io.flussnative.flink.stock.lake.LakeFormat;
 import io.flussnative.flink.table.FoldTarget;
+import io.flussnative.flink.table.Lookups;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.Map;
 import java.util.Optional;
@@ -18,9 +19,13 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.fluss.flink.catalog.FlinkCatalog;
 import org.apache.fluss.flink.catalog.FlinkTableFactory;
 import org.apache.fluss.flink.lake.LakeFlinkCatalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Stock's table factory, with its sources wrapped. Sinks are stock's. */
 final class NativeTableFactory extends FlinkTableFactory {
+    private static final Logger LOG = LoggerFactory.getLogger(NativeTableFactory.class);
+
     private final NativeOptions catalogOptions;
     private final Function<ObjectPath, Map<String, String>> storedOptions;
 
@@ -60,6 +65,9 @@ final class NativeTableFactory extends FlinkTableFactory {
                         .orElse(NativeOptions.from(context.getConfiguration().toMap()));
         DynamicTableSource stock = stockSource(context);
         if (options.mode() == NativeOptions.Mode.OFF) {
+            if (Lookups.wantsFullCache(context)) {
+                LOG.warn("Look-ups in {} ask the servers: 'scan.native.mode' is 'off'", table);
+            }
             return stock;
         }
         StockTableSources.lakeSource(stock)
@@ -73,7 +81,7 @@ final class NativeTableFactory extends FlinkTableFactory {
     private DynamicTableSource stockSource(Context context) {
         Optional<String> lake = LakeGate.formatOf(context.getCatalogTable().getOptions());
         try {
-            DynamicTableSource stock = super.createDynamicTableSource(context);
+            DynamicTableSource stock = super.createDynamicTableSource(Lookups.forStock(context));
             StockTableSources.lakeSource(stock).ifPresent(LakeFormat::checkLinkage);
             return stock;
         } catch (LinkageError | ServiceConfigurationError e) {

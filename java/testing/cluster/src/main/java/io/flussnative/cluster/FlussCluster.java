@@ -4,6 +4,7 @@ import static io.flussnative.cluster.FlussServer.INTERNAL_LISTENER;
 
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -258,5 +259,13 @@ public final class FlussCluster implements FlussServers {
                     "No tablet server " + id + "; ids are 0 to " + (tabletServers.size() - 1));
         }
         return tabletServers.get(id);
+    }
+
+    /** The CPU that the running tablet servers have used so far. */
+    public Duration cpuOfTabletServers() {
+        return tabletServers.stream()
+                .flatMap(it -> ProcessHandle.of(it.process.pid()).stream())
+                .flatMap(it -> it.info().totalCpuDuration().stream())
+                .reduce(Duration.ZERO, Duration::plus);
     }
 }

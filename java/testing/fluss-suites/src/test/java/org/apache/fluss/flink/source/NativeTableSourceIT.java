@@ -1,8 +1,25 @@
 package org.apache.fluss.flink.source;
 
+import static org.apache.fluss.flink.source.testutils.FlinkRowAssertionsUtils.assertResultsIgnoreOrder;
+
 import io.flussnative.suites.NativeReads;
 import io.flussnative.suites.RepeatAfterSetUpRace;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith({NativeReads.class, RepeatAfterSetUpRace.class})
-class NativeTableSourceIT extends FlinkTableSourceITCase {}
+class NativeTableSourceIT extends FlinkTableSourceITCase {
+    /** Stock's test expects a full cache to be refused. */
+    @Test
+    @Override
+    void testLookupFullCacheThrowException() {
+        tEnv.executeSql(
+                "create table fully_cached (a int not null primary key not enforced, b varchar) with ('lookup.cache' = 'FULL')");
+        tEnv.executeSql("insert into fully_cached values (1, 'one')");
+        assertResultsIgnoreOrder(
+                tEnv.executeSql("select * from fully_cached").collect(),
+                List.of("+I[1, one]"),
+                true);
+    }
+}
