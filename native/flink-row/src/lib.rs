@@ -1,8 +1,10 @@
-//! Lays Arrow columns out as Flink's `BinaryRowData`, byte for byte as Flink's own writer does.
+//! Lays Arrow columns out as Flink's `BinaryRowData`, byte for byte as Flink's own writer does,
+//! and turns such rows back into columns.
 //!
 //! This crate is internal to fluss-flink-native, and its API may change in any release.
 
 mod column;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -15,6 +17,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use fluss_core::{Batch, BatchEncoder, Error, ErrorKind, NamedType, Result, ResultExt, change};
 
 use crate::column::{Column, rows_size_bound};
+pub use crate::reader::RowReader;
 use crate::writer::{Encoded, encode_rows};
 
 /// Java takes each batch to its heap as one array, which must stay below G1's humongous size.

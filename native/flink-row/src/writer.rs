@@ -10,9 +10,9 @@ use std::rc::Rc;
 
 use crate::column::{Column, Values, range_at};
 
-const WORD: usize = 8;
-const ROW_KIND_BITS: usize = 8;
-const WIDE_DECIMAL_BYTES: usize = 16;
+pub(crate) const WORD: usize = 8;
+pub(crate) const ROW_KIND_BITS: usize = 8;
+pub(crate) const WIDE_DECIMAL_BYTES: usize = 16;
 
 /// Rows, arrays or maps, one after another.
 #[derive(Default)]

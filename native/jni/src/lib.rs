@@ -9,6 +9,7 @@ mod lookup;
 mod memory;
 mod registry;
 mod results;
+mod sink;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,7 +27,7 @@ use crate::registry::Registry;
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
 /// Raised, here and in `Jni`, whenever a native method or what it passes changes.
-const INTERFACE_VERSION: jint = 8;
+const INTERFACE_VERSION: jint = 9;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_flussnative_flink_jni_Jni_interfaceVersion(

@@ -37,6 +37,11 @@ impl<T> Registry<T> {
 impl<T: Clone> Registry<T> {
     pub fn get(&self, handle: i64) -> Result<T> {
         let found = self.entries.read().get(&handle).cloned();
-        found.ok_or_else(|| Error::new(ErrorKind::InvalidArgument, "the native reader is closed"))
+        found.ok_or_else(|| {
+            Error::new(
+                ErrorKind::InvalidArgument,
+                "the native reader or encoder is closed",
+            )
+        })
     }
 }

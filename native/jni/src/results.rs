@@ -128,6 +128,7 @@ pub(crate) fn write_activity(env: &mut Env<'_>, out: &JObject<'_>, reader: &Read
 pub(crate) fn write_usage(env: &mut Env<'_>, out: &JObject<'_>) -> Result<()> {
     let figures = [
         (jni_str!("liveReaders"), fluss_reader::live_readers() as i64),
+        (jni_str!("liveEncoders"), crate::sink::ENCODERS.len() as i64),
         (jni_str!("liveBatches"), export::live_batches()),
         (jni_str!("bytesHeld"), fluss_core::bytes_held() as i64),
     ];

@@ -1,5 +1,7 @@
 //! Times and timestamps, whose unit in an ARROW batch follows their declared precision.
 
+use arrow::array::ArrayData;
+use arrow::buffer::Buffer;
 use fluss_core::{ColumnType, Error, Result};
 
 use crate::columns::{ColumnBuilder, Values};
@@ -57,6 +59,46 @@ pub(super) fn append_normalized(
         }
     }
     Ok(())
+}
+
+/// The values as an ARROW batch stores them, unless they need no conversion. Like Fluss's own writer,
+/// it cuts off what is finer than the unit. Unlike that, it lets no timestamp wrap around.
+pub(super) fn stored(column_type: &ColumnType, column: &ArrayData) -> Result<Option<Buffer>> {
+    use ColumnType::{Time, Timestamp, TimestampLtz};
+    let rows = column.len();
+    Ok(Some(match column_type {
+        Time(0) => column.buffer::<i32>(0)[..rows]
+            .iter()
+            .map(|it| it / 1000)
+            .collect(),
+        Time(precision @ 4..) => {
+            let millis = column.buffer::<i32>(0)[..rows].iter();
+            millis
+                .map(|it| i64::from(*it) * ticks_per_milli(*precision))
+                .collect()
+        }
+        Timestamp(0) | TimestampLtz(0) => column.buffer::<i64>(0)[..rows]
+            .iter()
+            .map(|it| it / 1000)
+            .collect(),
+        Timestamp(precision @ 4..) | TimestampLtz(precision @ 4..) => {
+            let (pair, per_milli) = (column.child_data(), ticks_per_milli(*precision));
+            let values = pair[0].buffer::<i64>(0)[..rows]
+                .iter()
+                .zip(pair[1].buffer::<i32>(0));
+            let ticks = values.map(|(millis, nanos)| {
+                let within = i64::from(*nanos) / (1_000_000 / per_milli);
+                i64::try_from(i128::from(*millis) * i128::from(per_milli) + i128::from(within))
+            });
+            Buffer::from_vec(ticks.collect::<std::result::Result<Vec<_>, _>>().map_err(|_| {
+                Error::invalid(format!(
+                    "a value of {column_type} is beyond what an ARROW log can hold; with more than 6 \
+                     digits, that is the years 1678 to 2261"
+                ))
+            })?)
+        }
+        _ => return Ok(None),
+    }))
 }
 
 fn ticks_per_milli(precision: u8) -> i64 {

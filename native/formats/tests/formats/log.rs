@@ -4,8 +4,9 @@ use arrow::ipc::CompressionType;
 use fluss_core::{Batch, ColumnType, ErrorKind, NamedType, Result, arrow_schema};
 use fluss_expr::{Comparison, Exactness, Expr, Filter, Literal, ScanPlan};
 use fluss_formats::Layout;
-use fluss_formats::log::{Decoder, LogFormat, Probe, Records};
+use fluss_formats::log::{Compression, Decoder, LogFormat, PayloadEncoder, Probe, Records};
 use fluss_testkit::log::{TestBatch, arrow_payload, make_storable};
+use fluss_testkit::rows::batch_of;
 use fluss_testkit::values::{Value, random_columns, random_row, value_at};
 use rand::Rng;
 use rand::rngs::StdRng;
@@ -306,4 +307,36 @@ fn a_batch_in_which_no_row_passes_keeps_only_the_fields_that_decide() {
         }
     });
     assert!(logged_rows(&batch).into_iter().map(|it| it.3).eq(expected));
+}
+
+#[test]
+fn an_encoded_payload_holds_the_rows_that_it_was_given() {
+    for case in 0..300 {
+        let random = &mut fluss_testkit::random(case);
+        let columns = random_columns(random, 4, 2);
+        let compression = [
+            Compression::None,
+            Compression::Lz4Frame,
+            Compression::Zstd(3),
+        ][case as usize % 3];
+        let mut encoder = PayloadEncoder::new(columns.clone(), compression).unwrap();
+        for count in [70, 1] {
+            let mut rows: Vec<_> = (0..count).map(|_| random_row(random, &columns)).collect();
+            for (value, column) in rows.iter_mut().flat_map(|it| it.iter_mut().zip(&columns)) {
+                make_storable(&column.column_type, value);
+            }
+            let mut batch = TestBatch::of_offsets(0..count);
+            encoder
+                .encode(&batch_of(&columns, &rows), &mut batch.payload)
+                .unwrap();
+
+            let decoded = decode(&columns, &[0, 1, 2, 3], &batch.bytes(), 0..count, true).unwrap();
+
+            assert_eq!(
+                decoded.into_iter().map(|it| it.3).collect::<Vec<_>>(),
+                rows,
+                "case {case}"
+            );
+        }
+    }
 }

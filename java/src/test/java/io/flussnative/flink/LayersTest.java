@@ -17,10 +17,11 @@ import org.junit.jupiter.api.Test;
 /** The packages are layers. A class may use those of its own layer and of the layers below. */
 class LayersTest {
     private static final String ROOT = "io.flussnative.flink";
+    private static final String IN_STOCKS_WRITER = "org.apache.fluss.client.write";
     private static final List<String> LOWEST_FIRST =
             List.of(
-                    "jar", "plan", "options", "stock", "jni", "row", "source", "lookup", "table",
-                    "planner");
+                    "jar", "plan", "options", "stock", "jni", "row", "source", "lookup", "sink",
+                    "table", "planner");
     private static final JavaClasses PRODUCT =
             new ClassFileImporter()
                     .importUrl(
@@ -33,7 +34,7 @@ class LayersTest {
     void everyClassIsInALayerOrInThePublicApi() {
         classes()
                 .that()
-                .resideOutsideOfPackages(ROOT, "org.apache.fluss.flink.adapter")
+                .resideOutsideOfPackages(ROOT, "org.apache.fluss.flink.adapter", IN_STOCKS_WRITER)
                 .should()
                 .resideInAnyPackage(layersFrom(0))
                 .check(PRODUCT);
@@ -73,7 +74,7 @@ class LayersTest {
                 .check(PRODUCT);
         noClasses()
                 .that()
-                .resideOutsideOfPackage(ROOT + ".stock..")
+                .resideOutsideOfPackages(ROOT + ".stock..", IN_STOCKS_WRITER)
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(StockFields.class)

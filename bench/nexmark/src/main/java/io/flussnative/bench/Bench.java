@@ -130,6 +130,17 @@ public final class Bench implements Closeable {
         }
     }
 
+    /** For a job that writes to a log table. */
+    public static void checkSink(Side side, Measurement measured) {
+        if (side != Side.BASELINE
+                && measured.nativeRowsWritten != (side == Side.NATIVE ? measured.result.rows : 0)) {
+            throw new IllegalStateException(
+                    String.format(
+                            "On the %s side native code wrote %,d of %,d rows",
+                            side, measured.nativeRowsWritten, measured.result.rows));
+        }
+    }
+
     @Override
     public void close() throws IOException {
         try (clusters) {

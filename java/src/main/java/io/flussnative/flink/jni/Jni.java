@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  */
 final class Jni {
     /** Raised, here and in the library, whenever a native method or what it passes changes. */
-    static final int INTERFACE_VERSION = 8;
+    static final int INTERFACE_VERSION = 9;
 
     private Jni() {}
 
@@ -55,6 +55,19 @@ final class Jni {
     static native void takeActivity(long reader, Activity out);
 
     static native void close(long reader);
+
+    /** Returns the handle of a new encoder of log batches. */
+    static native long openEncoder(byte[] encoderDescriptor);
+
+    /** Takes binary rows, each after its length in four bytes. */
+    static native void addRows(long encoder, byte[] page, int length);
+
+    /** Makes one payload of the rows that were added since the last, and returns its size. */
+    static native int encode(long encoder);
+
+    static native void copyPayload(long encoder, int start, int length, byte[] target);
+
+    static native void closeEncoder(long encoder);
 
     static native void usage(Usage out);
 }

@@ -8,6 +8,9 @@ public final class Usage {
     /** Readers whose thread has not yet ended, which it does shortly after they are closed. */
     public long liveReaders;
 
+    /** The encoders of sinks that are not closed. */
+    public long liveEncoders;
+
     /** Batches that Java has taken and not released. */
     public long liveBatches;
 

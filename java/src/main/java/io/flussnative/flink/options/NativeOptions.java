@@ -45,6 +45,10 @@ public final class NativeOptions implements Serializable {
                     .memoryType()
                     .defaultValue(MemorySize.parse("256 mb"));
 
+    /** Where {@link #MODE} is off, so is this by default. */
+    public static final ConfigOption<Mode> SINK_MODE =
+            ConfigOptions.key("sink.native.mode").enumType(Mode.class).defaultValue(Mode.AUTO);
+
     static final List<ConfigOption<?>> ALL =
             List.of(
                     LOOKUP_MEMORY,
@@ -54,13 +58,15 @@ public final class NativeOptions implements Serializable {
                     MAX_TAIL_SIZE,
                     MEMORY,
                     MODE,
-                    NESTED_PROJECTION);
+                    NESTED_PROJECTION,
+                    SINK_MODE);
 
-    private static final List<String> PREFIXES = List.of("lookup.native.", "scan.native.");
+    private static final List<String> PREFIXES =
+            List.of("lookup.native.", "scan.native.", "sink.native.");
     private static final List<String> KEYS = ALL.stream().map(ConfigOption::key).collect(toList());
     private static final long MIN_SIZE = 1L << 20;
 
-    /** The values of {@code scan.native.mode}. */
+    /** The values of {@code scan.native.mode} and {@code sink.native.mode}. */
     public enum Mode {
         AUTO,
         REQUIRE,
@@ -98,6 +104,7 @@ public final class NativeOptions implements Serializable {
                 });
         NativeOptions parsed = new NativeOptions(values);
         parsed.mode();
+        parsed.sinkMode();
         parsed.pushesNestedFieldsDown();
         parsed.pushesFiltersDown();
         parsed.folds();
@@ -136,7 +143,17 @@ public final class NativeOptions implements Serializable {
     }
 
     public Mode mode() {
-        return OptionValues.get(values, MODE, it -> true, "Valid values: auto, require, off");
+        return mode(MODE);
+    }
+
+    public Mode sinkMode() {
+        return values.containsKey(SINK_MODE.key()) || mode() != Mode.OFF
+                ? mode(SINK_MODE)
+                : Mode.OFF;
+    }
+
+    private Mode mode(ConfigOption<Mode> option) {
+        return OptionValues.get(values, option, it -> true, "Valid values: auto, require, off");
     }
 
     public boolean pushesNestedFieldsDown() {

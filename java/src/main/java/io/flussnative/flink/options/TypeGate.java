@@ -38,25 +38,30 @@ public final class TypeGate {
     private TypeGate() {}
 
     public static void check(RowType columnsRead) throws Fallback {
-        for (DataField column : columnsRead.getFields()) {
-            check(column.getName(), column.getType(), 0);
+        check(columnsRead, MAX_NESTING);
+    }
+
+    static void check(RowType columns, int maxNesting) throws Fallback {
+        for (DataField column : columns.getFields()) {
+            check(column.getName(), column.getType(), 0, maxNesting);
         }
     }
 
-    private static void check(String column, DataType type, int nesting) throws Fallback {
+    private static void check(String column, DataType type, int nesting, int maxNesting)
+            throws Fallback {
         if (!KNOWN_ROOTS.contains(type.getTypeRoot().name())) {
             throw new Fallback("column `" + column + "` holds the unsupported type " + type);
         }
-        if (nesting > MAX_NESTING) {
+        if (nesting > maxNesting) {
             throw new Fallback(
                     "the type of column `"
                             + column
                             + "` is nested deeper than "
-                            + MAX_NESTING
+                            + maxNesting
                             + " levels");
         }
         for (DataType child : type.getChildren()) {
-            check(column, child, nesting + 1);
+            check(column, child, nesting + 1, maxNesting);
         }
     }
 }

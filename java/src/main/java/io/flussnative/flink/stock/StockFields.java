@@ -4,6 +4,7 @@ import io.flussnative.flink.options.Fallback;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -56,12 +57,20 @@ public final class StockFields {
         }
     }
 
-    /** Calls a method that has one parameter, whatever its access. */
-    static Object invoke(Object owner, String name, Object argument) throws Fallback {
+    /**
+     * Calls a method whose parameters have just the classes of the arguments, whatever its access.
+     */
+    public static Object invoke(Object owner, String name, Object... arguments) throws Fallback {
         try {
-            Method method = owner.getClass().getDeclaredMethod(name, argument.getClass());
+            Method method =
+                    owner.getClass()
+                            .getDeclaredMethod(
+                                    name,
+                                    Stream.of(arguments)
+                                            .map(Object::getClass)
+                                            .toArray(Class<?>[]::new));
             method.setAccessible(true);
-            return method.invoke(owner, argument);
+            return method.invoke(owner, arguments);
         } catch (ReflectiveOperationException | RuntimeException e) {
             throw otherConnector(e);
         }

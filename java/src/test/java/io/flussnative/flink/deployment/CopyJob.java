@@ -12,7 +12,7 @@ import org.apache.flink.types.Row;
 
 /**
  * Copies changelogs to files, slowly and exactly once. Takes a CREATE CATALOG c, a folder and
- * tables.
+ * tables. An INSERT among those runs as it is.
  */
 public final class CopyJob {
     private static final Duration PER_ROW = Duration.ofMillis(4);
@@ -25,6 +25,10 @@ public final class CopyJob {
         tables.executeSql(args[0]);
         StreamStatementSet copies = tables.createStatementSet();
         for (String table : List.of(args).subList(2, args.length)) {
+            if (table.startsWith("INSERT")) {
+                copies.addInsertSql(table);
+                continue;
+            }
             tables.executeSql(
                     String.format(
                             "CREATE TABLE %s (line STRING) WITH ('connector'='filesystem', 'format'='raw', 'path'='%s/%1$s',"
@@ -35,6 +39,7 @@ public final class CopyJob {
                             .map(CopyJob::slowly, Types.STRING);
             copies.addInsert(table, tables.fromDataStream(lines));
         }
+
         copies.attachAsDataStream();
         env.executeAsync();
     }

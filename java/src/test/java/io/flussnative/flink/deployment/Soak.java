@@ -12,6 +12,7 @@ import io.flussnative.cluster.Warehouse;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.Jars;
 import io.flussnative.flink.testing.Lake;
+import io.flussnative.flink.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,8 +33,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Rounds of one job that reads a log, a KV snapshot and a lake from their start, and meets every
- * fault. Its name keeps it out of `make test`.
+ * Rounds of one job that reads a log, a KV snapshot and a lake from their start, also writes the
+ * log to another table, and meets every fault. Its name keeps it out of `make test`.
  */
 @Timeout(value = 1, unit = TimeUnit.DAYS)
 class Soak extends DistributionTest {
@@ -108,7 +109,13 @@ class Soak extends DistributionTest {
     private long round(Path jar, String name) {
         Path output = dir.resolve(name);
         lake.tier(tiered.table);
-        submit(jar, output);
+        TestTable copy =
+                table(ID_AND_VALUE)
+                        .buckets(4, "id")
+                        .replicated()
+                        .option("sink.native.mode", "require")
+                        .create();
+        submit(jar, output, copy);
         for (Runnable fault : faults()) {
             write(name, 200);
             LockSupport.parkNanos(BETWEEN_FAULTS.toNanos());
@@ -116,6 +123,7 @@ class Soak extends DistributionTest {
         }
         String oldest = partitions.keySet().iterator().next();
         await("the partition " + oldest, () -> log.hasCommitted(partitions.get(oldest), output));
+        await("its copy", () -> log.isCopied(partitions.get(oldest), copy));
         log.table.dropPartition(oldest);
         write(name, 2000);
 
@@ -124,7 +132,9 @@ class Soak extends DistributionTest {
             await("the rows of " + each.table, () -> each.differences(output) == 0);
             changes += each.committed(output).size();
         }
+        await("the copy", () -> log.isCopiedWhole(copy));
         flink.cancelJobs();
+        copy.drop();
         Stream.of(log, keyed, tiered)
                 .forEach(each -> assertThat(each.differences(output)).isZero());
         log.forget(partitions.remove(oldest));
@@ -162,7 +172,7 @@ class Soak extends DistributionTest {
         tiered.upsertOrDelete(count / 2);
     }
 
-    private void submit(Path jar, Path output) {
+    private void submit(Path jar, Path output, TestTable copy) {
         StringBuilder catalog = new StringBuilder(catalog("c", servers.bootstrapServers(LISTENER)));
         lake.warehouse
                 .catalogOptions()
@@ -183,6 +193,7 @@ class Soak extends DistributionTest {
                 jar.toString(),
                 catalog.toString(),
                 output.toString(),
+                "INSERT INTO c.fluss." + copy + " SELECT id, v FROM c.fluss." + log.table,
                 log.table.toString(),
                 keyed.table.toString(),
                 tiered.table.toString());

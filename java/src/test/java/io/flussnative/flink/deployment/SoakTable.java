@@ -1,13 +1,16 @@
 package io.flussnative.flink.deployment;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flussnative.flink.testing.StoredRows;
 import io.flussnative.flink.testing.TableSpec;
 import io.flussnative.flink.testing.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -84,6 +87,22 @@ final class SoakTable {
     boolean hasCommitted(List<Long> ids, Path output) {
         Set<String> changes = Set.copyOf(committed(output));
         return ids.stream().allMatch(id -> changes.contains("+I " + state.get(id)));
+    }
+
+    /** A restored job writes rows again, but never one that is not in this table. */
+    boolean isCopied(Collection<Long> ids, TestTable copy) {
+        Set<String> rows =
+                StoredRows.all(copy).stream()
+                        .map(it -> it.getField(0) + " " + it.getField(1))
+                        .collect(toSet());
+        assertThat(Set.copyOf(state.values()).containsAll(rows))
+                .as("only rows of %s", table)
+                .isTrue();
+        return ids.stream().map(state::get).allMatch(rows::contains);
+    }
+
+    boolean isCopiedWhole(TestTable copy) {
+        return isCopied(state.keySet(), copy);
     }
 
     List<String> committed(Path output) {

@@ -1,5 +1,6 @@
 package io.flussnative.flink.parity;
 
+import static io.flussnative.flink.testing.RandomData.ALL_TYPES;
 import static io.flussnative.flink.testing.Side.NATIVE;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,16 +31,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @FullMatrix
 class TypesIT extends IntegrationTest {
     private static final String SCALARS = RandomData.columnsOf(RandomData.SCALARS);
-    private static final String ALL_TYPES =
-            SCALARS
-                    + ", arrays ROW<"
-                    + eachScalarIn("ARRAY<%s>")
-                    + ">, maps ROW<"
-                    + eachScalarIn("MAP<INT NOT NULL, %s>")
-                    + ">, structs ARRAY<ROW<"
-                    + SCALARS
-                    + ">>, deep MAP<STRING NOT NULL, ARRAY<ROW<a ARRAY<ARRAY<STRING>>,"
-                    + " m MAP<BIGINT NOT NULL, ROW<b BOOLEAN, t TIMESTAMP(6)>>>>>";
 
     @ParameterizedTest(name = "{0}, parallelism {1}, object reuse {2}")
     @CsvSource({"ZSTD,1,false", "ZSTD,3,true", "LZ4_FRAME,3,false", "NONE,1,true"})
@@ -159,13 +150,6 @@ class TypesIT extends IntegrationTest {
         sql("SELECT deep, c9, id, c16 FROM %s", table.log())
                 .startBoth()
                 .expectInOrder(Rows.project(rows, table.type().getFieldCount() - 1, 10, 0, 17));
-    }
-
-    private static String eachScalarIn(String container) {
-        return RandomData.columnsOf(
-                RandomData.SCALARS.stream()
-                        .map(type -> String.format(container, type))
-                        .collect(toList()));
     }
 
     @ParameterizedTest(name = "object reuse {0}")

@@ -17,4 +17,8 @@ public final class Diagnostics {
     public static long bytesHeld() {
         return Usage.now().bytesHeld;
     }
+
+    public static long liveEncoders() {
+        return Usage.now().liveEncoders;
+    }
 }

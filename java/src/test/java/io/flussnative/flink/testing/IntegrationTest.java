@@ -44,12 +44,14 @@ public abstract class IntegrationTest {
         Wait.until(
                 () ->
                         String.format(
-                                "the release of %d native readers, %d batches and %d bytes",
+                                "the release of %d native readers, %d encoders, %d batches and %d bytes",
                                 Diagnostics.liveReaders(),
+                                Diagnostics.liveEncoders(),
                                 Diagnostics.liveBatches(),
                                 Diagnostics.bytesHeld()),
                 () ->
                         Diagnostics.liveReaders() == 0
+                                && Diagnostics.liveEncoders() == 0
                                 && Diagnostics.liveBatches() == 0
                                 && Diagnostics.bytesHeld() == 0);
     }

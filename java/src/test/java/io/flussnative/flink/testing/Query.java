@@ -66,7 +66,10 @@ public final class Query {
         set("execution.checkpointing.min-pause", "0s");
     }
 
-    /** Several statements run as one statement set. */
+    /**
+     * Several statements run as one statement set. The rows of each are captured, unless it is an
+     * INSERT.
+     */
     static Query sql(Fluss fluss, List<String> statements) {
         Query query = new Query();
         query.statements = statements;
@@ -83,9 +86,13 @@ public final class Query {
         StreamTableEnvironment tables = tableEnvironment(env, side);
         StreamStatementSet set = tables.createStatementSet();
         for (int i = 0; i < statements.size(); i++) {
-            set.addInsert(
-                    CaptureSinkFactory.descriptor(captures.get(i), upserts),
-                    tables.sqlQuery(statements.get(i)));
+            if (statements.get(i).startsWith("INSERT")) {
+                set.addInsertSql(statements.get(i));
+            } else {
+                set.addInsert(
+                        CaptureSinkFactory.descriptor(captures.get(i), upserts),
+                        tables.sqlQuery(statements.get(i)));
+            }
         }
         return set;
     }

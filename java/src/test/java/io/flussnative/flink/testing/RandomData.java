@@ -35,6 +35,18 @@ public final class RandomData {
                                     + "TIMESTAMP_LTZ(9)")
                             .split(";"));
 
+    /** Columns with each of those at every depth. */
+    public static final String ALL_TYPES =
+            columnsOf(SCALARS)
+                    + ", arrays ROW<"
+                    + eachScalarIn("ARRAY<%s>")
+                    + ">, maps ROW<"
+                    + eachScalarIn("MAP<INT NOT NULL, %s>")
+                    + ">, structs ARRAY<ROW<"
+                    + columnsOf(SCALARS)
+                    + ">>, deep MAP<STRING NOT NULL, ARRAY<ROW<a ARRAY<ARRAY<STRING>>,"
+                    + " m MAP<BIGINT NOT NULL, ROW<b BOOLEAN, t TIMESTAMP(6)>>>>>";
+
     /** Only DataStream programs can read these: Flink 1.20's planner drops their precision. */
     public static final List<String> FINE_TIMES = List.of("TIME(3)", "TIME(6)", "TIME(9)");
 
@@ -220,5 +232,10 @@ public final class RandomData {
 
     private <T> T oneOf(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
+    }
+
+    private static String eachScalarIn(String container) {
+        return columnsOf(
+                SCALARS.stream().map(type -> String.format(container, type)).collect(toList()));
     }
 }

@@ -51,7 +51,7 @@ public final class TestTable {
      */
     private static final long ANSWER_SECONDS = 30;
 
-    private final Fluss fluss;
+    final Fluss fluss;
     private final TableDescriptor descriptor;
     private TablePath path;
     private Connection connection;

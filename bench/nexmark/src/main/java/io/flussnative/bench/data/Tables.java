@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -150,9 +150,12 @@ public final class Tables implements Closeable {
         return loggedRows(table);
     }
 
-    /** Reads the log of a table that has one bucket, with stock's client. */
+    /**
+     * Reads the log of a table that has one bucket, with stock's client. Each row comes with its
+     * commit time.
+     */
     @SuppressWarnings("try") // The client may throw anything as it closes.
-    public void readLog(Dataset dataset, Consumer<RowData> rows) throws Exception {
+    public void readLog(Dataset dataset, ObjLongConsumer<RowData> rows) throws Exception {
         // A connection goes on using the table that it first knew by a name.
         try (Connection reading =
                         ConnectionFactory.createConnection(connection.getConfiguration());
@@ -163,7 +166,7 @@ public final class Tables implements Closeable {
             Instant deadline = Instant.now().plus(SNAPSHOT_DEADLINE);
             for (long left = loggedRows(dataset); left > 0 && Instant.now().isBefore(deadline); ) {
                 for (ScanRecord record : scanner.poll(Duration.ofSeconds(1))) {
-                    rows.accept(converter.toFlinkRowData(record));
+                    rows.accept(converter.toFlinkRowData(record), record.timestamp());
                     left--;
                 }
             }

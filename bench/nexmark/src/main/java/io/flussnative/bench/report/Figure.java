@@ -14,6 +14,7 @@ public enum Figure {
     DELAY("median delay", "ms"),
     TAIL_DELAY("99th percentile delay", "ms"),
     MEMORY("peak growth outside the heap", "MB"),
+    STORED("stored per row", "bytes"),
     FIRST_ROW("assignment to first row", "ms"),
     DOWNLOADED("downloaded", "MB"),
     READ_AHEAD("downloaded and not consumed", "MB"),

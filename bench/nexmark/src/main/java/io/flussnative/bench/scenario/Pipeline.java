@@ -68,7 +68,11 @@ final class Pipeline implements Scenario {
                     bench.begin(side, job);
                     Measurement measured = bench.worker(side, job).finish();
                     if (writesToFluss) {
-                        tables.readLog(target, it -> measured.result.add(1, hasher.hash(it)));
+                        tables.readLog(
+                                target, (row, time) -> measured.result.add(1, hasher.hash(row)));
+                    }
+                    if (writesToFluss && shop.key().isEmpty()) {
+                        Bench.checkSink(side, measured);
                     }
                     Bench.check(side, measured, source.size(), expected);
                     results.noteLatest(side, measured);

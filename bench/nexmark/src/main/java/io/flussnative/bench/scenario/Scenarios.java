@@ -40,6 +40,8 @@ public final class Scenarios {
         List.of(ShopJob.CLEAN, ShopJob.CLEAN_JSON)
                 .forEach(it -> all.put(it.toString(), new Pipeline(it, false)));
         List.of(ShopJob.values()).forEach(it -> all.put("pipeline-" + it, new Pipeline(it, true)));
+        all.put("sink", new SinkAlone(false));
+        all.put("sink-quiet", new SinkAlone(true));
         all.put("look-up", LookupJoin.withDefaults());
         all.put("look-up-sync", LookupJoin.synchronous());
         all.put("look-up-quiet", new QuietLookups());

@@ -136,6 +136,7 @@ final class JobRunner {
         measured.nativeRows = SourceCounters.sum("nativeRows");
         measured.fallbackRows = SourceCounters.sum("fallbackRows");
         measured.deferredRows = SourceCounters.sum("deferredRows");
+        measured.nativeRowsWritten = SourceCounters.sum("nativeRowsWritten");
         measured.firstRows = run.firstRows;
         measured.arrivalMicros = run.arrivalMicros;
         measured.departureMicros = run.departureMicros;

@@ -38,6 +38,7 @@ public final class Measurement {
     public long nativeRows;
     public long fallbackRows;
     public long deferredRows;
+    public long nativeRowsWritten;
     public Tally result;
     public List<String> firstRows;
     public List<Long> arrivalMicros;

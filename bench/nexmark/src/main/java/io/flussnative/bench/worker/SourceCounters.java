@@ -12,7 +12,10 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
-/** A metric reporter that keeps the counters of the running job's source operators. */
+/**
+ * A metric reporter that keeps the counters of the running job's source operators, and that of our
+ * sink.
+ */
 public final class SourceCounters implements MetricReporter, MetricReporterFactory {
     private static final Map<String, List<Counter>> COUNTERS = new ConcurrentHashMap<>();
 
@@ -36,7 +39,8 @@ public final class SourceCounters implements MetricReporter, MetricReporterFacto
         if (name.equals("currentOffset")) {
             Run.current().firstSplit.compareAndSet(null, new Clocks());
         }
-        if (metric instanceof Counter && operator.startsWith("Source: ")) {
+        if (metric instanceof Counter
+                && (operator.startsWith("Source: ") || name.equals("nativeRowsWritten"))) {
             COUNTERS.computeIfAbsent(name, unused -> new CopyOnWriteArrayList<>())
                     .add((Counter) metric);
         }

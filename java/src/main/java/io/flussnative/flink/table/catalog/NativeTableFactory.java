@@ -7,6 +7,7 @@ import io.flussnative.flink.stock.StockTableSources;
 import io.flussnative.flink.stock.lake.LakeFormat;
 import io.flussnative.flink.table.FoldTarget;
 import io.flussnative.flink.table.Lookups;
+import io.flussnative.flink.table.NativeTableSink;
 import io.flussnative.flink.table.NativeTableSource;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +23,7 @@ import org.apache.fluss.flink.lake.LakeFlinkCatalog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Stock's table factory, with its sources wrapped. Sinks are stock's. */
+/** Stock's table factory, with its sources and sinks wrapped. */
 final class NativeTableFactory extends FlinkTableFactory {
     private static final Logger LOG = LoggerFactory.getLogger(NativeTableFactory.class);
 
@@ -47,7 +48,15 @@ final class NativeTableFactory extends FlinkTableFactory {
         FoldTarget.extendPlanner(
                 context,
                 catalogOptions.orElse(NativeOptions.from(context.getConfiguration().toMap())));
-        return super.createDynamicTableSink(context);
+        DynamicTableSink stock = super.createDynamicTableSink(context);
+        NativeOptions options = optionsOf(context);
+        return options.sinkMode() == NativeOptions.Mode.OFF
+                ? stock
+                : NativeTableSink.wrap(
+                        stock,
+                        context.getObjectIdentifier().toObjectPath().getFullName(),
+                        context.getCatalogTable(),
+                        options);
     }
 
     @Override
@@ -57,12 +66,7 @@ final class NativeTableFactory extends FlinkTableFactory {
             // The lake's own connector reads these.
             return super.createDynamicTableSource(context);
         }
-        NativeOptions options =
-                NativeOptions.fromHintedTable(
-                                context.getCatalogTable().getOptions(),
-                                () -> storedOptions.apply(table))
-                        .orElse(catalogOptions)
-                        .orElse(NativeOptions.from(context.getConfiguration().toMap()));
+        NativeOptions options = optionsOf(context);
         DynamicTableSource stock = stockSource(context);
         if (options.mode() == NativeOptions.Mode.OFF) {
             if (Lookups.wantsFullCache(context)) {
@@ -76,6 +80,14 @@ final class NativeTableFactory extends FlinkTableFactory {
                                 LakeFormat.useLakesOwnName(
                                         it, context.getCatalogTable().getOptions()));
         return NativeTableSource.wrap(stock, context, options);
+    }
+
+    private NativeOptions optionsOf(Context context) {
+        return NativeOptions.fromHintedTable(
+                        context.getCatalogTable().getOptions(),
+                        () -> storedOptions.apply(context.getObjectIdentifier().toObjectPath()))
+                .orElse(catalogOptions)
+                .orElse(NativeOptions.from(context.getConfiguration().toMap()));
     }
 
     private DynamicTableSource stockSource(Context context) {
