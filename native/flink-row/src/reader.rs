@@ -349,7 +349,10 @@ fn extend<T: ArrowNativeType, const WIDTH: usize>(
 /// Zeros for a null.
 #[inline(always)]
 fn slot_of<const WIDTH: usize>(page: &[u8], cell: Option<Cell>) -> Result<[u8; WIDTH]> {
-    cell.map_or(Ok([0; WIDTH]), |it| bytes_at(page, it.slot.get()))
+    match cell {
+Some(cell) => bytes_at(page, cell.slot.get()),
+None => Ok([0; WIDTH]),
+}
 }
 
 fn starts_of(page: &[u8], cells: &[Option<Cell>]) -> Result<Vec<Option<usize>>> {

@@ -11,9 +11,6 @@ import org.apache.fluss.config.ConfigOptions;
  * them.
  */
 final class Encoding {
-    /** Larger batches would compress no better, and would only hold more of the buffer. */
-    private static final double LEAST_RATIO = 0.25;
-
     /** The next batch may compress a little worse than the last. */
     private static final double MARGIN = 0.96;
 
@@ -49,9 +46,12 @@ final class Encoding {
         return Math.min(stock.pool.totalSize() / BATCHES_IN_THE_BUFFER, Integer.MAX_VALUE / 2);
     }
 
-    /** The bytes of rows that are likely to make a batch of 'client.writer.batch-size'. */
+    /**
+     * Neither the rows nor the batch that they make should exceed 'client.writer.batch-size'. More
+     * rows would compress no better, and would fall out of the processor's cache.
+     */
     long rowBytesOfAFullBatch() {
-        return Math.min(mostRowBytes(), (long) (batchSize * MARGIN / ratio));
+        return Math.min(mostRowBytes(), (long) (batchSize * MARGIN / Math.max(1, ratio)));
     }
 
     int estimatedSizeOf(long rowBytes) {
@@ -60,7 +60,7 @@ final class Encoding {
 
     void learn(long rowBytes, int size) {
         if (rowBytes >= LEAST_BYTES_FOR_A_RATIO) {
-            ratio = Math.max(LEAST_RATIO, (double) size / rowBytes);
+            ratio = (double) size / rowBytes;
         }
     }
 

@@ -43,6 +43,8 @@ import org.apache.fluss.shaded.arrow.org.apache.arrow.memory.RootAllocator;
 /** Creates and loads the benchmark's tables, all in one database. */
 public final class Tables implements Closeable {
     private static final Duration LEADER_DEADLINE = Duration.ofMinutes(1);
+    private static final Duration ELECTION_DEADLINE = Duration.ofSeconds(30);
+    private static final int ATTEMPTS_TO_CREATE = 3;
     private static final Duration SNAPSHOT_DEADLINE = Duration.ofMinutes(10);
     private static final int RETRY_MILLIS = 100;
 
@@ -102,23 +104,32 @@ public final class Tables implements Closeable {
                     dataset.table()
                             + " has other rows in the lake from an earlier run; use a new cluster");
         }
-        admin.dropTable(path(dataset), true).get();
-        sql.executeSql(
-                String.format(
-                        "CREATE TABLE %s (%s) WITH %s",
-                        dataset.identifier(), dataset.schema(), Sql.options(dataset.options())));
-        awaitElection(dataset);
-        return writer(dataset);
+        // The coordinator can miss a table that is made right after another of its name was
+        // dropped.
+        for (int attempt = 0; attempt < ATTEMPTS_TO_CREATE; attempt++) {
+            admin.dropTable(path(dataset), true).get();
+            sql.executeSql(
+                    String.format(
+                            "CREATE TABLE %s (%s) WITH %s",
+                            dataset.identifier(),
+                            dataset.schema(),
+                            Sql.options(dataset.options())));
+            if (getsLeaders(dataset)) {
+                return writer(dataset);
+            }
+        }
+        throw new IllegalStateException(dataset.table() + " has not got its leaders");
     }
 
-    private void awaitElection(Dataset dataset) throws InterruptedException {
-        Instant deadline = Instant.now().plus(LEADER_DEADLINE);
+    private boolean getsLeaders(Dataset dataset) throws InterruptedException {
+        Instant deadline = Instant.now().plus(ELECTION_DEADLINE);
         while (!Leaders.areElected(admin, path(dataset))) {
             if (Instant.now().isAfter(deadline)) {
-                throw new IllegalStateException(dataset.table() + " has not got its leaders");
+                return false;
             }
             Thread.sleep(RETRY_MILLIS);
         }
+        return true;
     }
 
     private RowWriter writer(Dataset dataset) throws Exception {
