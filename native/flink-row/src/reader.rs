@@ -350,9 +350,9 @@ fn extend<T: ArrowNativeType, const WIDTH: usize>(
 #[inline(always)]
 fn slot_of<const WIDTH: usize>(page: &[u8], cell: Option<Cell>) -> Result<[u8; WIDTH]> {
     match cell {
-Some(cell) => bytes_at(page, cell.slot.get()),
-None => Ok([0; WIDTH]),
-}
+        Some(cell) => bytes_at(page, cell.slot.get()),
+        None => Ok([0; WIDTH]),
+    }
 }
 
 fn starts_of(page: &[u8], cells: &[Option<Cell>]) -> Result<Vec<Option<usize>>> {

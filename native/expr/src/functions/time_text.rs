@@ -50,6 +50,16 @@ impl Pattern {
         Self::of(pieces.collect::<Option<Vec<_>>>()?)
     }
 
+    /// All moments in one span of so many milliseconds have the same text. `None` with a fraction.
+    fn unit(&self) -> Option<i64> {
+        const UNITS: [i64; LETTERS.len()] = [DAY, DAY, DAY, HOUR, MINUTE, SECOND, 0, HOUR];
+        let units = self.0.iter().map(|piece| match piece {
+            Piece::Text(_) => DAY,
+            Piece::Field(field, _) => UNITS[*field],
+        });
+        units.min().filter(|it| *it > 0)
+    }
+
     fn write(&self, moment: Moment, out: &mut Vec<u8>) -> Outcome<()> {
         let (date, time, start) = (moment.date()?, moment.millis.rem_euclid(DAY), out.len());
         let [hour, minute, second] =
@@ -152,9 +162,26 @@ fn write_digits(value: u32, width: usize, out: &mut Vec<u8>) {
 
 pub(super) fn format(call: &Signature<'_>) -> Option<Body> {
     let pattern = Pattern::of_call(call, 1)?;
+    let unit = pattern.unit();
     body(move |arguments| {
         let values = Moments::of(arguments, 0)?;
-        to_texts(arguments, |row, out| pattern.write(values.get(row)?, out))
+        // A log's rows come nearly in the order of their time, so most have the text of the row before.
+        let (mut span, mut text) = (0..0, Vec::new());
+        to_texts(arguments, |row, out| {
+            let moment = values.get(row)?;
+            let Some(unit) = unit else {
+                return pattern.write(moment, out);
+            };
+            if !span.contains(&moment.millis) {
+                span = 0..0;
+                text.clear();
+                pattern.write(moment, &mut text)?;
+                let start = moment.millis - moment.millis.rem_euclid(unit);
+                span = start..start + unit;
+            }
+            out.extend_from_slice(&text);
+            Ok(())
+        })
     })
 }
 

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.testing.Copies;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.IntegrationTest;
 import io.flussnative.flink.testing.Jars;
@@ -47,6 +48,7 @@ class SinkDifferentialIT extends IntegrationTest {
     }
 
     @Test
+    @EveryConnector
     void drawnColumnsKeysPartitionsAndBatchSizes() {
         for (long seed = SEED; seed < SEED + Long.getLong("fluss.test.rounds", 4); seed++) {
             Random random = new Random(seed);

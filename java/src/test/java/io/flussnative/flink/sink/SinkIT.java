@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flussnative.flink.testing.Copies;
+import io.flussnative.flink.testing.EveryConnector;
 import io.flussnative.flink.testing.EveryJar;
 import io.flussnative.flink.testing.Fluss;
 import io.flussnative.flink.testing.IntegrationTest;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
@@ -159,6 +161,7 @@ class SinkIT extends IntegrationTest {
     }
 
     @Test
+    @EveryConnector
     void aColumnThatWasAddedAfterPlanningIsNull() {
         TestTable source = source(numbered(0, 10));
         TestTable target = table(ID_AND_VALUE).create();
@@ -216,7 +219,8 @@ class SinkIT extends IntegrationTest {
                                 partitioned.with(
                                         "client.writer.dynamic-create-partition.enabled", "false"))
                         .start(NATIVE);
-        Job denied =
+        letGuestRead(target);
+        Query asGuest =
                 sql("INSERT INTO %s VALUES (1, 'v')", target)
                         .catalogOption(
                                 "bootstrap.servers",
@@ -224,12 +228,18 @@ class SinkIT extends IntegrationTest {
                         .catalogOption("client.security.protocol", "SASL")
                         .catalogOption("client.security.sasl.username", "guest")
                         .catalogOption(
-                                "client.security.sasl.password", Fluss.PASSWORDS.get("guest"))
-                        .settingUp(unused -> letGuestRead(target))
-                        .start(NATIVE);
+                                "client.security.sasl.password", Fluss.PASSWORDS.get("guest"));
 
         assertThat(refused.awaitFailure()).contains("does not exist");
-        assertThat(denied.awaitFailure())
+        // Each server learns of the permission in its own time, and until then refuses the table
+        // itself.
+        String denied =
+                Wait.forSuccess(
+                        () ->
+                                Optional.of(asGuest.start(NATIVE).awaitFailure())
+                                        .filter(it -> !it.contains("DESCRIBE"))
+                                        .orElseThrow());
+        assertThat(denied)
                 .contains("A write to " + target.path() + " has failed", "AuthorizationException");
     }
 

@@ -26,7 +26,7 @@ public final class Cleanup {
     }
 
     /** Closing a Fluss connection waits out Netty's quiet period, which no test needs to see. */
-    static void inBackground(AutoCloseable resource) {
+    public static void inBackground(AutoCloseable resource) {
         Thread closer =
                 new Thread(
                         () ->
