@@ -33,7 +33,10 @@ class TieredSinkIT extends LakeTest {
         lake = Lake.onLocalFiles(format);
         String columns = "k STRING NOT NULL, id BIGINT, d DECIMAL(20, 2), a ARRAY<INT>, v STRING";
         TestTable source = new TableSpec(lake.fluss, columns).create();
-        List<Row> rows = source.write(new RandomData(30).rows(source.type(), 300));
+        List<Row> rows = new RandomData(30).rows(source.type(), 300);
+        // Fluss refuses an empty bucket key in a table with Iceberg.
+        rows.forEach(row -> row.setField(0, "k" + row.getField(0)));
+        source.write(rows);
         TestTable stocks = lake.table(columns).buckets(3, "k").create();
         TestTable ours = lake.table(columns).buckets(3, "k").create();
 
