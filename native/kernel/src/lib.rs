@@ -7,6 +7,7 @@ mod cluster;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod command;
+mod count;
 mod description;
 /// Internal: the tests of the reader use it too.
 #[doc(hidden)]

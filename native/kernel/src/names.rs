@@ -6,31 +6,52 @@ use crate::error::{Error, Result};
 
 const MOST_SUGGESTIONS: usize = 3;
 
-/// Cuts `text` at each `separator` that is not between backticks.
+const QUOTES: [char; 2] = ['`', '"'];
+
+/// Cuts `text` at each `separator` that is not between backticks or double quotes.
 pub(crate) fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    text.split(move |letter| {
-        is_quoted ^= letter == '`';
-        letter == separator && !is_quoted
+    // A double quote inside a name, as in `size_5"`, opens nothing.
+    let (mut open, mut may_open) = (None, true);
+    text.split(move |letter: char| {
+        match open {
+            Some(quote) if letter == quote => (open, may_open) = (None, true),
+            None if letter == '`' || (letter == '"' && may_open) => open = Some(letter),
+            None if letter == '.' || letter == ',' => may_open = true,
+            None => may_open &= letter.is_whitespace(),
+            Some(_) => {}
+        }
+        letter == separator && open.is_none()
     })
 }
 
 pub(crate) fn unquoted(name: &str) -> String {
     let name = name.trim();
-    match name.strip_prefix('`').and_then(|it| it.strip_suffix('`')) {
-        Some(inner) => inner.replace("``", "`"),
-        None => name.into(),
-    }
+    let between = |quote: char| {
+        let inner = name.strip_prefix(quote)?.strip_suffix(quote)?;
+        Some(inner.replace(&format!("{quote}{quote}"), &quote.to_string()))
+    };
+    QUOTES.into_iter().find_map(between).unwrap_or(name.into())
 }
 
 pub(crate) fn table_path(text: &str) -> Result<TablePath> {
-    match &split(text, '.').map(unquoted).collect::<Vec<_>>()[..] {
-        [database, name] if !database.is_empty() && !name.is_empty() => Ok(TablePath {
-            database: database.clone(),
-            name: name.clone(),
-        }),
-        _ => Err(Error::invalid(format!("`{text}` is not DATABASE.TABLE"))),
-    }
+    let parts: Vec<_> = split(text, '.').map(unquoted).collect();
+    let advice = match &parts[..] {
+        [.., database, name] if database.is_empty() || name.is_empty() => String::new(),
+        [.., database, name] => match name.split_once('$') {
+            Some((table, _)) => format!(
+                "; write `{database}.{table}`, and read its lake alone with `lake_only` or --lake-only"
+            ),
+            None if parts.len() > 2 => format!("; write `{database}.{name}`, without a catalog"),
+            None => {
+                let (database, name) = (database.clone(), name.clone());
+                return Ok(TablePath { database, name });
+            }
+        },
+        _ => String::new(),
+    };
+    Err(Error::invalid(format!(
+        "`{text}` is not DATABASE.TABLE{advice}"
+    )))
 }
 
 /// The column that `text` names, followed by the fields inside it. A column's exact name always wins.
@@ -96,6 +117,7 @@ mod tests {
             ("`a`.b", &["a", "b"]),
             ("a . `c``.d`", &["a", "c`.d"]),
             (" e", &[" e"]),
+            (r#""a"."c`.d""#, &["a", "c`.d"]),
         ] {
             assert_eq!(field_path(typed, &columns).unwrap(), path, "{typed}");
         }
@@ -107,6 +129,24 @@ mod tests {
             let error = field_path(typed, &columns).unwrap_err().to_string();
             assert!(error.starts_with(message), "{error}");
         }
+    }
+
+    #[test]
+    fn a_table_is_named_as_in_sql_or_the_error_shows_how() {
+        assert_eq!(
+            table_path(r#""shop"."orders""#).unwrap().to_string(),
+            "shop.orders"
+        );
+        for typed in [
+            "fluss.shop.orders",
+            "shop.orders$lake",
+            "c.shop.`orders$lake`",
+        ] {
+            let error = table_path(typed).unwrap_err().to_string();
+            assert!(error.contains("write `shop.orders`"), "{error}");
+        }
+        let columns = split(r#"size_5", "a,""b", c"#, ',').map(unquoted);
+        assert_eq!(Vec::from_iter(columns), ["size_5\"", "a,\"b", "c"]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::enumerator::{Enumeration, release};
+use crate::enumerator::{Enumeration, release, renew};
 use arrow::datatypes::SchemaRef;
 use serde::Serialize;
 
@@ -66,6 +66,19 @@ impl Plan {
     /// The size of the plan, and what was pruned.
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
+    }
+
+    /// Starts the plan's lease anew. Call it before the lease ends, to keep a plan for longer.
+    pub fn renew(&self) -> impl Future<Output = Result<()>> + Send + use<> {
+        let (cluster, lease) = (self.table.cluster.clone(), self.lease.clone());
+        async move {
+            match lease {
+                Some(id) => {
+                    (renew(cluster.client, id, cluster.options.lease).await).map_err(Error::of)
+                }
+                None => Ok(()),
+            }
+        }
     }
 
     /// Lets the servers delete the plan's KV snapshots now, and not only when its lease ends.

@@ -44,7 +44,8 @@ impl Scan<'_> {
 
     /// Gives only the rows that meet this filter and all earlier ones.
     pub fn filter(mut self, filter: Filter) -> Self {
-        self.filters.push(filter);
+        self.filters
+            .extend((!filter.is_constant(true)).then_some(filter));
         self
     }
 
@@ -90,6 +91,21 @@ impl Scan<'_> {
             lake_partitions: found.lake_partitions,
             end: Position::new(found.table_id, found.log_ends),
         })
+    }
+
+    /// The splits of an earlier plan with this scan's columns, and its filter beside their own. They
+    /// still hold the table as it was then, so several queries can read the same moment.
+    pub fn narrow(&self, splits: &[Split]) -> Result<Vec<Split>> {
+        let ours = self.for_reader()?.plan.condition(Exactness::Exact).cloned();
+        let narrowed = splits.iter().map(|split| Split {
+            columns: self.columns.clone(),
+            filter: match (split.filter.clone(), ours.clone()) {
+                (Some(own), Some(ours)) => Some(Function::And.of([(*own).clone(), ours]).into()),
+                (own, ours) => own.or(ours.map(Arc::new)),
+            },
+            ..split.clone()
+        });
+        Ok(narrowed.collect())
     }
 
     pub(crate) fn for_reader(&self) -> Result<fluss_reader::Scan> {

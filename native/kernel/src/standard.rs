@@ -30,9 +30,9 @@ fn data_type(of: &ColumnType) -> DataType {
     match of {
         ColumnType::Char(_) | ColumnType::String => DataType::Utf8,
         ColumnType::Timestamp(precision) => DataType::Timestamp(unit(*precision), None),
-        // An offset, as a zone's name would need a database of zones to be printed.
+        // pyarrow cannot compare `+00:00` with `UTC`, which is what Python's own times become.
         ColumnType::TimestampLtz(precision) => {
-            DataType::Timestamp(unit(*precision), Some("+00:00".into()))
+            DataType::Timestamp(unit(*precision), Some("UTC".into()))
         }
         ColumnType::Array(element) => DataType::List(item(element)),
         ColumnType::Map(key, value) => DataType::Map(entries(key, value), false),

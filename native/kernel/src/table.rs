@@ -43,16 +43,26 @@ impl fmt::Debug for Table {
 impl Cluster {
     /// Looks up the table named `DATABASE.TABLE`.
     pub async fn table(&self, name: &str) -> Result<Table> {
-        let path = names::table_path(name)?;
+        let path = match names::table_path(name) {
+            Err(error) if !name.contains('.') => {
+                let near = self.tables_near(&names::unquoted(name)).await;
+                return Err(Error::invalid(format!("{error}{near}")));
+            }
+            path => path?,
+        };
         match Table::look_up(self.clone(), &path).await {
             Err(error) if error.kind() == ErrorKind::NoSuchTable => {
-                let known = self.all_tables().await.unwrap_or_default();
-                let near = names::suggestion(&path.to_string(), known.iter().map(String::as_str));
+                let near = self.tables_near(&path.to_string()).await;
                 let problem = format!("no such table: `{path}`{near}");
                 Err(Error::new(ErrorKind::NoSuchTable, problem))
             }
             found => found,
         }
+    }
+
+    async fn tables_near(&self, typed: &str) -> String {
+        let known = self.all_tables().await.unwrap_or_default();
+        names::suggestion(typed, known.iter().map(String::as_str))
     }
 }
 

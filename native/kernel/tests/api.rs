@@ -130,7 +130,11 @@ fn wrong_options_are_named_and_secrets_are_not_shown() {
     let good = || Options::new("127.0.0.1:1");
     for (options, name, message) in [
         (Options::new("host"), "d.t", "`host` is not HOST:PORT"),
-        (good(), "t", "`t` is not DATABASE.TABLE"),
+        (
+            good().retry_for(Duration::ZERO),
+            "t",
+            "`t` is not DATABASE.TABLE",
+        ),
         (good().memory(5), "d.t", "memory is 5 bytes"),
         (good().lease(Duration::ZERO), "d.t", "lease must be"),
     ] {

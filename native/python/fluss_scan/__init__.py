@@ -1,5 +1,6 @@
 """The current rows of Apache Fluss tables, lake and log, without a JVM. Start at `connect`."""
 
+from fluss_scan import _native
 from fluss_scan._changes import Changes
 from fluss_scan._cluster import Cluster, connect
 from fluss_scan._errors import (
@@ -14,7 +15,9 @@ from fluss_scan._errors import (
     UnavailableError,
     UnsupportedError,
 )
-from fluss_scan._table import Table
+from fluss_scan._table import Snapshot, Table
+
+__version__: str = _native.VERSION
 
 __all__ = [
     "Changes",
@@ -26,6 +29,7 @@ __all__ = [
     "InvalidArgumentError",
     "NoSuchTableError",
     "RequestTimeoutError",
+    "Snapshot",
     "SnapshotTooStaleError",
     "Table",
     "UnavailableError",

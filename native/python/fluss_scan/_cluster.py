@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 
 from fluss_scan._connection import ClusterHandle, Connection, TableHandle
 from fluss_scan._errors import DeniedError, InvalidArgumentError
+from fluss_scan._quantities import Duration, Size, duration, number, size
 from fluss_scan._table import Table
 
 _MOST_THREADS_BY_DEFAULT = 8
@@ -39,16 +39,16 @@ def connect(
     settings: Mapping[str, object] | None = None,
     *,
     threads: int | None = None,
-    memory: int = 256 << 20,
-    max_tail_size: int | None = None,
+    memory: Size = 256 << 20,
+    max_tail_size: Size | None = None,
     spill_directory: str | os.PathLike[str] | None = None,
-    request_timeout: float | None = None,
-    retry_for: float | None = None,
-    lease: float | None = None,
-    partition_discovery: float | None = None,
+    request_timeout: Duration | None = None,
+    retry_for: Duration | None = None,
+    lease: Duration | None = None,
+    partition_discovery: Duration | None = None,
     progress: bool | None = None,
 ) -> Cluster:
-    """Connects to a cluster. Sizes are in bytes, and times in seconds.
+    """Connects to a cluster. A size is bytes or text such as "1GB", a time seconds or a timedelta.
 
     An argument that is `None` has the default that docs/python.md lists.
 
@@ -70,30 +70,17 @@ def connect(
         threads = min(os.cpu_count() or 1, _MOST_THREADS_BY_DEFAULT)
     if not isinstance(bootstrap_servers, str):
         bootstrap_servers = ",".join(bootstrap_servers)
-    numbers = {
-        "threads": threads,
-        "memory": memory,
-        "max_tail_size": max_tail_size,
-        "request_timeout": request_timeout,
-        "retry_for": retry_for,
-        "lease": lease,
-        "partition_discovery": partition_discovery,
-    }
-    for name, number in numbers.items():
-        is_valid = isinstance(number, int | float) and 0 <= number < 1e13
-        if not is_valid and (number is not None or name == "memory"):
-            raise InvalidArgumentError(f"{name} must be a finite number that is not negative")
     connection = Connection(
         bootstrap_servers=bootstrap_servers,
         settings=[(key, _text(key, value)) for key, value in (settings or {}).items()],
-        threads=int(threads),
-        memory=int(memory),
-        max_tail_size=None if max_tail_size is None else int(max_tail_size),
+        threads=int(number("threads", threads)),
+        memory=size("memory", memory),
+        max_tail_size=None if max_tail_size is None else size("max_tail_size", max_tail_size),
         spill_directory=None if spill_directory is None else os.fspath(spill_directory),
-        request_timeout=_duration(request_timeout),
-        retry_for=_duration(retry_for),
-        lease=_duration(lease),
-        partition_discovery=_duration(partition_discovery),
+        request_timeout=duration("request_timeout", request_timeout),
+        retry_for=duration("retry_for", retry_for),
+        lease=duration("lease", lease),
+        partition_discovery=duration("partition_discovery", partition_discovery),
         progress=progress,
     )
     try:
@@ -101,10 +88,6 @@ def connect(
     except DeniedError as error:
         error.add_note('A login goes in `settings`, as "sasl.username" and "sasl.password".')
         raise
-
-
-def _duration(seconds: float | None) -> timedelta | None:
-    return None if seconds is None else timedelta(seconds=seconds)
 
 
 def _text(key: str, value: object) -> str:

@@ -52,7 +52,7 @@ class FlussScanner:
         raise UnsupportedError("the rows of a Fluss table have no order, and so no indices")
 
     def count_rows(self) -> int:
-        return sum(it.num_rows for it in self._scan.select([]).plan().tables())
+        return self._scan.count()
 
     def _batches(self, scan: Scan) -> Generator[pa.RecordBatch, None, None]:
         for table in scan.plan().tables():

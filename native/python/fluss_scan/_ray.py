@@ -82,4 +82,4 @@ def _read(scan: Scan, split: str | None) -> Iterator[pa.Table]:
     if split is None:
         yield no_rows(scan.schema)
     else:
-        yield from filter(len, scan.tables_of(scan.table.get().read_split(split)))
+        yield from filter(len, scan.tables_of(scan.table.get().read_splits([split])))

@@ -14,7 +14,8 @@ from tqdm import tqdm
 from fluss_scan import _arrow_filter, _native
 from fluss_scan._connection import TableHandle
 from fluss_scan._errors import InvalidArgumentError
-from fluss_scan._lease import release_with
+from fluss_scan._lease import RenewedLease, release_with
+from fluss_scan._moment import Moment, PlanOfMoment
 
 Columns = str | Iterable[str] | None
 Filter = str | pc.Expression | None
@@ -46,6 +47,8 @@ class Scan:
     """The kernel is told what this implies, and then all of it is applied here."""
     limit: int | None = None
     lake_only: bool = False
+    moment: Moment | None = None
+    """What is read in place of the table as it is now."""
 
     def select(self, columns: Columns) -> Self:
         if columns is None:
@@ -92,10 +95,30 @@ class Scan:
 
     def planning(self) -> Generator["Plan | None", None, None]:
         """Gives `None` at times while the plan is being made, and then the plan."""
-        schema, planning = self.schema, self.table.get().start_planning(self.request)
+        schema, table = self.schema, self.table.get()
+        if self.moment:
+            splits = table.narrow(self.request, self.moment.splits)
+            yield Plan(self, schema, PlanOfMoment(self.moment, table, splits))
+            return
+        planning = table.start_planning(self.request)
         while (native := planning.take()) is None:
             yield None
         yield Plan(self, schema, native)
+
+    def fixed(self) -> Self:
+        """This scan of the table as it is now. Its SQL becomes part of the splits."""
+        planning = self.table.get().start_planning(self.request)
+        while (native := planning.take()) is None:
+            pass
+        lease = RenewedLease(native, self.table.cluster.connection.lease)
+        moment = Moment(native.splits(), native.estimated_rows, native.estimated_bytes, lease)
+        return replace(self, sql=(), moment=moment)
+
+    def count(self) -> int:
+        plan = self.select([]).plan()
+        if self.expression is None and self.limit is None:
+            return plan.count()
+        return sum(it.num_rows for it in plan.tables())
 
     def tables_of(self, batches: _native.Batches) -> Generator[pa.Table, None, None]:
         """The scan's rows among `batches`. While none come, there is an empty table at times."""
@@ -114,7 +137,7 @@ class Scan:
 class Plan:
     """A table at one moment. The servers keep its snapshots until it is read, or collected."""
 
-    def __init__(self, scan: Scan, schema: pa.Schema, native: _native.Plan) -> None:
+    def __init__(self, scan: Scan, schema: pa.Schema, native: _native.Plan | PlanOfMoment) -> None:
         self.scan = scan
         self.schema = schema
         self.native = native
@@ -124,6 +147,12 @@ class Plan:
         try:
             tables = self.scan.tables_of(self.native.read())
             yield from self._with_progress(tables) if show_progress else tables
+        finally:
+            self._release()
+
+    def count(self) -> int:
+        try:
+            return self.scan.table.get().count_splits(self.native.splits())
         finally:
             self._release()
 

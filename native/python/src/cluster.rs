@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use fluss_scan::{Options, Position, Scan, Split};
 use pyo3::prelude::*;
@@ -142,9 +142,38 @@ impl Table {
         Planning::new(async move { table.scan(request)?.plan().await })
     }
 
-    fn read_split(&self, split: &str) -> PyResult<Batches> {
-        let batches = split.parse().and_then(|it: Split| self.0.read_split(&it));
+    fn read_splits(&self, splits: Vec<String>) -> PyResult<Batches> {
+        let batches = self.0.read_splits(&parsed(&splits)?);
         batches.map(Batches::from).map_err(exception)
+    }
+
+    fn count_splits(&self, py: Python<'_>, splits: Vec<String>) -> PyResult<u64> {
+        wait(py, self.0.count_splits(&parsed(&splits)?))
+    }
+
+    fn narrow(&self, request: Request, splits: Vec<String>) -> PyResult<Vec<String>> {
+        let scan = self.scan(request).map_err(exception)?;
+        as_text(scan.narrow(&parsed(&splits)?))
+    }
+
+    #[staticmethod]
+    fn shard(splits: Vec<String>, index: u32, count: u32) -> PyResult<Vec<String>> {
+        as_text(Split::shard(&parsed(&splits)?, index, count))
+    }
+
+    /// The position so many milliseconds after 1970, or else now.
+    fn position_at(
+        &self,
+        py: Python<'_>,
+        request: Request,
+        millis: Option<u64>,
+    ) -> PyResult<String> {
+        let scan = self.scan(request).map_err(exception)?;
+        let position = match millis.map(Duration::from_millis) {
+            Some(since_1970) => wait(py, scan.position_at(UNIX_EPOCH + since_1970)),
+            None => wait(py, scan.position_now()),
+        };
+        Ok(position?.to_string())
     }
 
     fn follow(
@@ -160,4 +189,19 @@ impl Table {
         };
         changes.map(Changes::from)
     }
+}
+
+fn parsed(splits: &[String]) -> PyResult<Vec<Split>> {
+    splits
+        .iter()
+        .map(|it| it.parse().map_err(exception))
+        .collect()
+}
+
+fn as_text(splits: fluss_scan::Result<Vec<Split>>) -> PyResult<Vec<String>> {
+    Ok(splits
+        .map_err(exception)?
+        .iter()
+        .map(ToString::to_string)
+        .collect())
 }

@@ -24,6 +24,9 @@ mod native {
     #[pymodule_export]
     use super::streams::{Batches, Changes, Plan, Planning};
 
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
     #[pyfunction]
     fn run_command(py: Python<'_>, words: Vec<OsString>) -> u8 {
         py.detach(|| fluss_scan::command::main(words))

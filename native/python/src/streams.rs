@@ -22,7 +22,7 @@ const CHUNK_BYTES: usize = 4 << 20;
 const LONGEST_RELEASE: Duration = Duration::from_secs(5);
 
 /// Says whether the servers have confirmed it.
-fn release(work: impl Future<Output = fluss_scan::Result<()>>) -> PyResult<bool> {
+fn ask_about_lease(work: impl Future<Output = fluss_scan::Result<()>>) -> PyResult<bool> {
     Ok(matches!(within(LONGEST_RELEASE, work)?, Some(Ok(()))))
 }
 
@@ -89,9 +89,19 @@ impl Plan {
             .map_err(exception)
     }
 
+    fn renew(&self, py: Python<'_>) -> PyResult<bool> {
+        let renewal = self
+            .plan
+            .get()?
+            .lock()
+            .as_ref()
+            .map(fluss_scan::Plan::renew);
+        py.detach(|| renewal.map_or(Ok(true), ask_about_lease))
+    }
+
     fn release(&self, py: Python<'_>) -> PyResult<bool> {
         let plan = self.plan.get()?.lock().take();
-        py.detach(|| plan.map_or(Ok(true), |it| release(it.release())))
+        py.detach(|| plan.map_or(Ok(true), |it| ask_about_lease(it.release())))
     }
 }
 
@@ -209,6 +219,6 @@ impl Changes {
     }
 
     fn release(&self, py: Python<'_>) -> PyResult<bool> {
-        self.with(py, |it| release(it.stream.close()))?
+        self.with(py, |it| ask_about_lease(it.stream.close()))?
     }
 }

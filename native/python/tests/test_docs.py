@@ -55,6 +55,7 @@ def test_the_python_examples(orders, ray):
     assert sorted(names["cheap"]["id"]) == [0, 1, 2]
     assert sorted(it["price"] for it in names["copy"].values()) == [0, 50, 100, 150, 200]
     assert names["position"]
+    assert (names["revenue"], names["rows_then"], sorted(names["loaded"])) == (500, 5, [*range(5)])
     assert names["advice"] in (ROOT / "docs/python.md").read_text()
 
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::stream;
-use fluss_client::rpc::messages::LATEST;
+use fluss_client::rpc::messages::WhichOffset;
 use fluss_client::{Partition, Table};
 use fluss_core::{Backoff, Batch, Bucket, Error, ErrorKind, Result, TablePath};
 use futures::future::try_join_all;
@@ -202,7 +202,7 @@ impl Follower {
     /// Takes no lease, which would need the coordinator and could outlast the job.
     async fn load(&self, partition: &Partition, place: &Place) -> Result<Vec<Progress>> {
         let _turn = self.loading.lock().await;
-        let ends = self.table.offsets(place.id, LATEST).await?;
+        let ends = self.table.offsets(place.id, WhichOffset::Latest).await?;
         let mut progress: Vec<_> =
             (ends.into_iter().map(|end| Progress { applied: 0, end })).collect();
         let latest = || self.table.latest_snapshots(partition);
@@ -279,7 +279,7 @@ impl Follower {
     ) -> Result<Infallible> {
         loop {
             let asked_at = Instant::now();
-            match self.table.offsets(place.id, LATEST).await {
+            match self.table.offsets(place.id, WhichOffset::Latest).await {
                 Ok(ends) if ends.len() != progress.borrow().len() => {
                     return Err(other_bucket_count());
                 }

@@ -235,6 +235,7 @@ fn offsets(request: ListOffsetsRequest) -> Option<Reply> {
     if request.routing_bucket_count != count_of(request.partition_id) {
         return Some(Err(codes::INVALID_BUCKET_ROUTING));
     }
+    const LATEST: i32 = 1;
     let offset = Some(if request.offset_type == LATEST {
         ROWS_PER_BUCKET
     } else {

@@ -19,7 +19,7 @@ use crate::rpc::codes::{
     self, INVALID_BUCKET_ROUTING, LOG_OFFSET_OUT_OF_RANGE, PARTITION_NOT_EXISTS,
     UNKNOWN_SERVER_ERROR,
 };
-use crate::rpc::messages::{BucketFetch, BucketRecords, EARLIEST, RemoteLog};
+use crate::rpc::messages::{BucketFetch, BucketRecords, RemoteLog, WhichOffset};
 use crate::table::{DropEvidence, Leader, Projection, Route, Routes, Verdict};
 
 /// After this long, the knowledge that a bucket has caught up is too old to act on.
@@ -297,7 +297,12 @@ impl Fetcher {
     async fn earliest_offset(&self, leader: &Leader) -> Result<i64> {
         let bucket = self.range.bucket;
         let ids = [bucket.id];
-        let offsets = leader.offsets(bucket.table_id, bucket.partition_id, &ids, EARLIEST);
+        let offsets = leader.offsets(
+            bucket.table_id,
+            bucket.partition_id,
+            &ids,
+            WhichOffset::Earliest,
+        );
         Ok(offsets.await?[0])
     }
 }

@@ -37,9 +37,14 @@ calls! {
     1038 up to 0: AuthenticateRequest => (),
 }
 
-/// The values of `offset_type`.
-pub const EARLIEST: i32 = 0;
-pub const LATEST: i32 = 1;
+/// An offset that a bucket's leader can be asked for.
+#[derive(Clone, Copy)]
+pub enum WhichOffset {
+    Earliest,
+    Latest,
+    /// That of the first batch that was committed at this millisecond since 1970, or later.
+    Since(i64),
+}
 
 /// The `follower_server_id` of a request that comes from a client.
 pub const NOT_A_FOLLOWER: i32 = -1;
@@ -190,6 +195,8 @@ pub struct ListOffsetsRequest {
     pub partition_id: Option<i64>,
     #[prost(int32, repeated, tag = "5")]
     pub buckets: Vec<i32>,
+    #[prost(int64, optional, tag = "6")]
+    pub start_timestamp: Option<i64>,
     #[prost(int32, optional, tag = "7")]
     pub routing_bucket_count: Option<i32>,
 }

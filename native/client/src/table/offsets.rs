@@ -6,19 +6,19 @@ use fluss_core::{Error, Result};
 
 use super::{Leader, Routes, Table};
 use crate::rpc::codes;
-use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER};
+use crate::rpc::messages::{ListOffsetsRequest, NOT_A_FOLLOWER, WhichOffset};
 
 impl Table {
-    /// The offset of `offset_type` for each bucket of a partition, in their order.
-    pub async fn offsets(&self, partition_id: Option<i64>, offset_type: i32) -> Result<Vec<i64>> {
-        let attempt = || self.ask_for_offsets(partition_id, offset_type);
+    /// An offset for each bucket of a partition, in their order.
+    pub async fn offsets(&self, partition_id: Option<i64>, which: WhichOffset) -> Result<Vec<i64>> {
+        let attempt = || self.ask_for_offsets(partition_id, which);
         self.cluster.retry(attempt).await
     }
 
     async fn ask_for_offsets(
         &self,
         partition_id: Option<i64>,
-        offset_type: i32,
+        which: WhichOffset,
     ) -> Result<Vec<i64>> {
         let route = Routes::default().of(partition_id);
         let count = route.leader(self, 0, None).await?.bucket_count;
@@ -31,7 +31,7 @@ impl Table {
         }
         let mut offsets = BTreeMap::new();
         for (leader, buckets) in led.into_values() {
-            let listed = leader.offsets(self.id, partition_id, &buckets, offset_type);
+            let listed = leader.offsets(self.id, partition_id, &buckets, which);
             offsets.extend(buckets.iter().copied().zip(listed.await?));
         }
         Ok(offsets.into_values().collect())
@@ -39,17 +39,23 @@ impl Table {
 }
 
 impl Leader {
-    /// The offset of `offset_type` for each of `buckets`, in their order.
+    /// An offset for each of `buckets`, in their order.
     pub async fn offsets(
         &self,
         table_id: i64,
         partition_id: Option<i64>,
         buckets: &[i32],
-        offset_type: i32,
+        which: WhichOffset,
     ) -> Result<Vec<i64>> {
+        let (offset_type, start_timestamp) = match which {
+            WhichOffset::Earliest => (0, None),
+            WhichOffset::Latest => (1, None),
+            WhichOffset::Since(millis) => (2, Some(millis)),
+        };
         let request = ListOffsetsRequest {
             follower_server_id: NOT_A_FOLLOWER,
             offset_type,
+            start_timestamp,
             table_id,
             partition_id,
             buckets: buckets.into(),

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use clap::Parser;
 use fluss_reader::{ClientOptions, ReadOptions};
@@ -13,13 +13,15 @@ use super::settings;
 use crate::options::DEFAULT_LEASE;
 use crate::{Filter, Options, Scan, Table, names};
 
-const READ_OPTIONS: [&str; 11] = [
+const READ_OPTIONS: [&str; 13] = [
     "columns",
     "filter",
     "limit",
     "lake_only",
     "follow",
     "position",
+    "start",
+    "count",
     "plan",
     "splits",
     "output",
@@ -66,6 +68,13 @@ pub struct Arguments {
     /// Note in this file how far --follow has come, and go on from there if it exists.
     #[arg(long, value_name = "FILE", requires = "follow")]
     pub position: Option<PathBuf>,
+    /// Follow without the current rows: from "now", or from a time such as "2024-01-02 13:00", by
+    /// default in UTC. An existing file of --position wins.
+    #[arg(long, value_name = "TIME", requires = "follow", value_parser = Start::parse)]
+    pub start: Option<Start>,
+    /// Print only the number of rows.
+    #[arg(long, conflicts_with_all = ["follow", "plan", "splits", "output", "format", "limit"])]
+    pub count: bool,
     /// Write a file, which appears whole or not at all: .parquet, .csv, .jsonl or .arrow.
     #[arg(long, value_name = "FILE", conflicts_with = "plan")]
     pub output: Option<PathBuf>,
@@ -107,6 +116,24 @@ pub struct Arguments {
     /// Log retries, connections and splits to standard error.
     #[arg(long)]
     pub verbose: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Start {
+    Now,
+    At(SystemTime),
+}
+
+impl Start {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        if text.trim().eq_ignore_ascii_case("now") {
+            return Ok(Self::Now);
+        }
+        let (millis, _) = crate::filter::instant(text.as_bytes())
+            .ok_or(r#"write "now", or a time such as "2024-01-02 13:00+01:00""#)?;
+        let since_1970 = Duration::from_millis(millis.try_into().unwrap_or(0));
+        Ok(Self::At(UNIX_EPOCH + since_1970))
+    }
 }
 
 impl Arguments {

@@ -80,7 +80,7 @@ impl<'a> PositionFile<'a> {
         }
     }
 
-    fn note(&mut self, position: Position) -> Outcome {
+    pub fn note(&mut self, position: Position) -> Outcome {
         if self.noted.as_ref() != Some(&position) {
             let file = WholeFile::create(self.path)?;
             file.writer()?

@@ -1,5 +1,6 @@
 //! Copies rows to the output: those of a plan, of a file of splits, or of a table's changes.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use arrow::array::RecordBatch;
@@ -8,7 +9,7 @@ use futures::{Stream, TryStreamExt};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::STATISTICS_LINE;
-use super::arguments::{Arguments, read};
+use super::arguments::{Arguments, Start, read};
 use super::failure::{Failure, Outcome};
 use super::output::{Destination, Output};
 use super::position_file::PositionFile;
@@ -22,6 +23,10 @@ pub async fn write(arguments: &Arguments, table: &Table) -> Outcome {
     let splits = arguments.splits.as_deref().map(splits_in).transpose()?;
     // From here on there can be a file or a lease to clean up.
     let stop = signals::listen()?;
+    if arguments.count {
+        let count = unless_stopped(arguments.scan(table)?.count(), &stop).await?;
+        return Ok(writeln!(io::stdout(), "{count}")?);
+    }
     let destination = Destination::choose(arguments)?;
     if arguments.follow {
         return follow(arguments, table, destination, &stop).await;
@@ -120,8 +125,19 @@ async fn follow(
 ) -> Outcome {
     let (scan, path) = (arguments.scan(table)?, arguments.position.as_deref());
     let mut file = path.map(PositionFile::new).transpose()?;
-    let mut changes = match path.filter(|it| it.exists()) {
-        Some(path) => unless_stopped(scan.follow_from(&read(path)?.parse()?), stop).await?,
+    let stored = path.filter(|it| it.exists());
+    let position = match (stored, arguments.start) {
+        (Some(path), _) => Some(read(path)?.parse()?),
+        (None, Some(Start::Now)) => Some(unless_stopped(scan.position_now(), stop).await?),
+        (None, Some(Start::At(time))) => Some(unless_stopped(scan.position_at(time), stop).await?),
+        (None, None) => None,
+    };
+    // A run that ends before the first change must not leave the next to start at a later "now".
+    if let (None, Some(file), Some(position)) = (stored, &mut file, &position) {
+        file.note(position.clone())?;
+    }
+    let mut changes = match &position {
+        Some(position) => unless_stopped(scan.follow_from(position), stop).await?,
         None => unless_stopped(scan.follow(), stop).await?,
     };
     let followed = async {

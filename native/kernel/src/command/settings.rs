@@ -4,30 +4,45 @@ use crate::Options;
 
 /// An error names the line only by its number, as the line may be a secret.
 pub fn apply(mut options: Options, text: &str) -> Result<Options, String> {
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+    let lines = text.lines().flat_map(|it| it.split('\r'));
+    for (number, line) in (1..).zip(lines.map(str::trim)) {
         if line.is_empty() || line.starts_with('#') || line.starts_with("--") {
             continue;
         }
-        let (key, value) = parse(line).ok_or_else(|| format!("line {number} is not KEY=VALUE"))?;
+        let (key, value) = parse(line).map_err(|it| format!("line {number} {it}"))?;
         options = (options.set(&key, &value)).map_err(|it| format!("line {number}: {it}"))?;
     }
     Ok(options)
 }
 
-fn parse(line: &str) -> Option<(String, String)> {
-    let (key, rest) = line.split_at(line.find(['=', ':'])?);
-    let (key, value) = (key.trim(), rest[1..].trim());
-    Some(match (unquoted(key), rest.starts_with(':')) {
-        (Some(key), _) => (key, unquoted(value.trim_end_matches(',').trim_end())?),
-        (None, true) => (key.into(), unquoted(value).unwrap_or(value.into())),
-        // In a properties file, quotes are part of the value.
-        (None, false) => (key.into(), value.into()),
-    })
+fn parse(line: &str) -> Result<(String, String), &'static str> {
+    const MALFORMED: &str = "is not KEY=VALUE";
+    let (key, value) = line.split_once(['=', ':']).ok_or(MALFORMED)?;
+    let (key, value) = (key.trim(), value.trim());
+    match (unquoted(key), unquoted(value)) {
+        (quoted, Some(value)) => Ok((quoted.unwrap_or(key.into()), value)),
+        (Some(_), None) => Err(MALFORMED),
+        // It could as well be part of a password.
+        _ if [" #", "\t#", " -- "].iter().any(|it| value.contains(it)) => {
+            Err("may end in a comment; put the value in quotes")
+        }
+        _ => Ok((key.into(), value.into())),
+    }
 }
 
+/// What stands between quotes, which only a comma and a comment may follow.
 fn unquoted(text: &str) -> Option<String> {
-    let between = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
-    (between('\'').map(|it| it.replace("''", "'"))).or(between('"').map(Into::into))
+    let quote = text.chars().next().filter(|it| ['\'', '"'].contains(it))?;
+    let mut ends = text.match_indices(quote).skip(1).map(|it| it.0);
+    let end = ends.find(|&end| {
+        let rest = text[end + 1..].trim_start_matches([' ', '\t', ',']);
+        let is_doubled = quote == '\'' && text[..end].matches(quote).count() % 2 == 0;
+        rest.is_empty() || (!is_doubled && (rest.starts_with('#') || rest.starts_with("--")))
+    })?;
+    Some(match quote {
+        '\'' => text[1..end].replace("''", "'"),
+        _ => text[1..end].into(),
+    })
 }
 
 #[cfg(test)]
@@ -38,13 +53,17 @@ mod tests {
     fn a_line_may_be_in_any_of_three_styles() {
         for (line, value) in [
             ("a.b=c:d=e", "c:d=e"),
-            ("a.b = \"c\"", "\"c\""),
+            ("a.b = \"c\"", "c"),
+            ("a.b='c #d' # the login", "c #d"),
+            ("a.b='c''#d', -- the login", "c'#d"),
+            ("a.b=c#d", "c#d"),
+            ("a.b='\"c\"'", "\"c\""),
             ("a.b: http://c", "http://c"),
             ("a.b: \"c d\"", "c d"),
             ("'a.b' = 'it''s, ' ,", "it's, "),
             ("\"a.b\": \"c\",", "c"),
         ] {
-            assert_eq!(parse(line), Some(("a.b".into(), value.into())), "{line}");
+            assert_eq!(parse(line), Ok(("a.b".into(), value.into())), "{line}");
         }
     }
 
@@ -52,6 +71,8 @@ mod tests {
     fn a_wrong_line_is_named_and_never_quoted() {
         for (line, message) in [
             ("hush", "line 2 is not KEY=VALUE"),
+            ("sasl.username=a\rhush\r", "line 3 is not KEY=VALUE"),
+            ("sasl.username=hush # hush", "line 2 may end in a comment"),
             ("hush=hush", "line 2: the key is none of"),
             ("lake.warehuose=hush", "did you mean `lake.warehouse`?"),
             (

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fluss_client::rpc::messages::WhichOffset;
 use fluss_client::{Partition, Table};
 use fluss_core::{Bucket, Result};
 
@@ -10,14 +11,14 @@ pub(super) struct OffsetRange {
     pub offsets: Range<i64>,
 }
 
-/// Gives each bucket's range, from `start_of` it to its offset of `offset_type`, and the count of buckets.
+/// Gives each bucket's range, from `start_of` it to the offset that is asked for, and the count of buckets.
 pub(super) async fn offset_ranges(
     table: &Table,
     partition: &Partition,
-    offset_type: i32,
+    which: WhichOffset,
     start_of: impl Fn(i32) -> i64,
 ) -> Result<(Vec<OffsetRange>, i32)> {
-    let ends = table.offsets(partition.id, offset_type).await?;
+    let ends = table.offsets(partition.id, which).await?;
     let offset_ranges = (0..).zip(&ends).map(|(id, end)| OffsetRange {
         bucket: Bucket {
             table_id: table.id,

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fluss_client::rpc::messages::LATEST;
-use fluss_client::{Partition, check_same_table};
-use fluss_core::{Result, TablePath};
+use fluss_client::rpc::messages::WhichOffset;
+use fluss_client::{Table, check_same_table};
+use fluss_core::{Error, ErrorKind, Result, TablePath};
 use fluss_expr::Exactness;
 use futures::future::BoxFuture;
 
-use super::buckets::offset_ranges;
 use super::pruning::Pruning;
 use super::{Offsets, lake};
 use fluss_reader::run_apart;
@@ -62,12 +61,13 @@ pub fn list_partitions(
 }
 
 /// For each of these partitions that still exists, the buckets in which rows can meet the scan's
-/// filter, at their first offset.
+/// filter: at the offset `start`, or else at 0.
 pub fn first_offsets(
     client: Arc<Client>,
     scan: Scan,
     table_id: i64,
     partitions: Partitions,
+    start: Option<WhichOffset>,
 ) -> BoxFuture<'static, Result<Offsets>> {
     Box::pin(run_apart(async move {
         let table = &*client.table(&scan.table, table_id).await?.table;
@@ -76,10 +76,8 @@ pub fn first_offsets(
         for (id, values) in partitions {
             let mut starts = BTreeMap::new();
             if pruning.keeps_partition(&values) {
-                match offset_ranges(table, &Partition { id, values }, LATEST, |_| 0).await {
-                    Ok((_, count)) => {
-                        starts.extend(pruning.buckets(count).into_iter().map(|it| (it, 0)))
-                    }
+                match starts_in(table, id, start, &pruning).await {
+                    Ok(found) => starts = found,
                     Err(_) if table.lacks_any_partition(id.as_slice()).await => continue,
                     Err(error) => return Err(error),
                 }
@@ -88,4 +86,32 @@ pub fn first_offsets(
         }
         Ok(found)
     }))
+}
+
+async fn starts_in(
+    table: &Table,
+    partition: Option<i64>,
+    start: Option<WhichOffset>,
+    pruning: &Pruning<'_>,
+) -> Result<BTreeMap<i32, i64>> {
+    let offsets = (table.offsets(partition, start.unwrap_or(WhichOffset::Latest))).await?;
+    let wanted = pruning.buckets(offsets.len() as i32);
+    let mut starts: BTreeMap<_, _> = (0..).zip(offsets).collect();
+    starts.retain(|bucket, _| wanted.contains(bucket));
+    match start {
+        None => starts.values_mut().for_each(|it| *it = 0),
+        // For a time before its oldest batch, a server names that batch as if none were missing.
+        Some(WhichOffset::Since(_)) => {
+            let earliest = table.offsets(partition, WhichOffset::Earliest).await?;
+            let is_cut = |(bucket, first): (i32, i64)| {
+                first > 0 && starts.get(&bucket).is_some_and(|it| *it <= first)
+            };
+            if (0..).zip(earliest).any(is_cut) {
+                let problem = "its log no longer reaches back to that time; start later, or with its current rows";
+                return Err(Error::new(ErrorKind::OffsetOutOfRange, problem));
+            }
+        }
+        Some(_) => {}
+    }
+    Ok(starts)
 }

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fluss_client::rpc::messages::{EARLIEST, LATEST};
+use fluss_client::rpc::messages::WhichOffset;
 use fluss_client::{Partition, Projection, Table};
 use fluss_core::{Error, ErrorKind, Result};
 use fluss_expr::Exactness;
@@ -108,6 +108,17 @@ pub fn release(client: Arc<Client>, lease: String) -> BoxFuture<'static, Result<
     }))
 }
 
+/// Keeps the KV snapshots of a plan for `duration` from now.
+pub fn renew(
+    client: Arc<Client>,
+    lease: String,
+    duration: Duration,
+) -> BoxFuture<'static, Result<()>> {
+    Box::pin(run_apart(async move {
+        snapshots::renew_lease(&client.cluster, lease, duration).await
+    }))
+}
+
 struct Enumerator<'a> {
     scan: &'a Scan,
     table: &'a Table,
@@ -169,7 +180,8 @@ impl Enumerator<'_> {
         partition: &Partition,
         start_of: impl Fn(i32) -> i64,
     ) -> Result<Vec<OffsetRange>> {
-        let (mut kept, count) = offset_ranges(self.table, partition, LATEST, start_of).await?;
+        let (mut kept, count) =
+            offset_ranges(self.table, partition, WhichOffset::Latest, start_of).await?;
         let wanted = self.pruning.buckets(count);
         kept.retain(|it| wanted.contains(&it.bucket.id));
         self.found.pruned_buckets += (count as usize - kept.len()) as u64;
@@ -184,7 +196,8 @@ impl Enumerator<'_> {
 
     /// For each bucket, the first offset that has not expired.
     async fn earliest_offsets(&self, partition: &Partition) -> Result<BTreeMap<i32, i64>> {
-        let (expired, _) = offset_ranges(self.table, partition, EARLIEST, |_| 0).await?;
+        let (expired, _) =
+            offset_ranges(self.table, partition, WhichOffset::Earliest, |_| 0).await?;
         Ok((expired.iter().map(|it| (it.bucket.id, it.offsets.end))).collect())
     }
 

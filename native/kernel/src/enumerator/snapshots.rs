@@ -157,6 +157,16 @@ async fn lease_latest(
     Ok(latest)
 }
 
+pub(super) async fn renew_lease(cluster: &Cluster, id: String, duration: Duration) -> Result<()> {
+    let request = LeaseRequest {
+        id,
+        duration_ms: lease_millis(duration),
+        tables: Vec::new(),
+    };
+    let renewed = cluster.retry(|| ask_coordinator(cluster, &request));
+    renewed.await.map(drop)
+}
+
 /// The server adds a lease to its clock, and does not check for overflow.
 fn lease_millis(duration: Duration) -> i64 {
     const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);

@@ -61,6 +61,12 @@ fn bind(condition: &Expr, columns: &[NamedType], depth: usize) -> Result<Expr> {
     if depth > MAX_DEPTH {
         return Err(too_deep());
     }
+    // Splits store only tests of columns, so a constant becomes a test that every row meets, or none.
+    if let (Some(&Literal::Boolean(truth)), [first, ..]) = (condition.as_literal(), columns) {
+        let is_null = Function::IsNull.of([Expr::column(&first.name)]);
+        let operator = if truth { Function::Or } else { Function::And };
+        return Ok(operator.of([is_null.clone(), Function::Not.of([is_null])]));
+    }
     let Some((function, arguments)) = condition.as_call() else {
         return Ok(condition.clone());
     };
@@ -156,7 +162,7 @@ fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
 }
 
 /// The milliseconds since 1970, and the nanoseconds within the last.
-fn instant(text: &[u8]) -> Option<(i64, i32)> {
+pub(crate) fn instant(text: &[u8]) -> Option<(i64, i32)> {
     const MINUTES_END: usize = "2024-01-02 13:00".len();
     let mut text = text.trim_ascii().to_vec();
     // Arrow insists on the seconds.

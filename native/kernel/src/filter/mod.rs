@@ -1,6 +1,7 @@
 //! Conditions on rows.
 
 mod bind;
+mod clock;
 mod like;
 mod parse;
 mod sql_text;
@@ -12,6 +13,8 @@ use std::ops::Not;
 
 use fluss_expr::{Comparison, Expr, Function, Literal};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::bind::instant;
 use crate::error::Error;
 
 /// A deeper filter would not be read back from a split.
@@ -139,8 +142,26 @@ impl Filter {
         self.join(Function::Or, other)
     }
 
+    /// `TRUE` or `FALSE`, as programs write it that put a filter together from parts.
+    fn constant(truth: bool) -> Self {
+        Self {
+            condition: Literal::Boolean(truth).into(),
+            typed: Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_constant(&self, truth: bool) -> bool {
+        self.condition.as_literal() == Some(&Literal::Boolean(truth))
+    }
+
     /// A chain of one operator stays one list, so that its length adds no depth.
     fn join(mut self, operator: Function, other: Self) -> Self {
+        let neutral = operator == Function::And;
+        if self.is_constant(neutral) {
+            return other;
+        } else if other.is_constant(neutral) {
+            return self;
+        }
         let mut arguments = match self.condition {
             Expr::Call {
                 function,

@@ -5,13 +5,13 @@
 
 use std::str::FromStr;
 
-use fluss_expr::Comparison;
+use fluss_expr::{Comparison, Literal};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::sql_text::{tokenize, unexpected};
-use super::{Column, Filter, Typed, Value, column};
+use super::{Column, Filter, Typed, Value, clock, column};
 use super::{MAX_DEPTH, too_deep};
 use crate::error::{Error, Result};
 
@@ -42,6 +42,7 @@ impl FromStr for Filter {
         let mut grammar = Grammar {
             text,
             sql: tokenize(text)?,
+            now: clock::now(),
             typed: Vec::new(),
         };
         let filter = grammar.any_of(0)?;
@@ -55,6 +56,7 @@ impl FromStr for Filter {
 struct Grammar<'a> {
     text: &'a str,
     sql: Parser<'static>,
+    now: i64,
     /// Those among the constants of the test that is being read.
     typed: Vec<Typed>,
 }
@@ -87,10 +89,25 @@ impl Grammar<'_> {
             let inner = self.any_of(depth + 1)?;
             return self.skip(")", &Token::RParen).map(|()| inner);
         }
-        let constant = self
-            .is_at_constant()
-            .then(|| self.constant_first())
-            .transpose()?;
+        let mut constant = None;
+        if self.is_at_constant() {
+            let value = self.value()?;
+            if let Literal::Boolean(truth) = value.0
+                && self.is_at_end_of_test()
+            {
+                return Ok(Filter::constant(truth));
+            }
+            // `100 < amount` is `amount > 100`.
+            let turned = self.take("a comparison", |token| {
+                Some(COMPARISONS.into_iter().find(|it| it.0 == *token)?.2)
+            })?;
+            if let (Literal::Integer(left), Token::Number(..)) =
+                (&value.0, self.sql.peek_token().token)
+            {
+                return self.against_a_whole_number(turned, *left);
+            }
+            constant = Some((turned, value));
+        }
         let mut tested = column(self.name()?);
         while self.sql.consume_token(&Token::Period) {
             tested = tested.field(self.name()?);
@@ -109,6 +126,7 @@ impl Grammar<'_> {
         let [first, second] = self.sql.peek_tokens();
         match (&first, keyword(&first), second) {
             (_, Some(Keyword::TRUE | Keyword::FALSE), _) => true,
+            (Token::Word(_), _, Token::LParen) => clock::is_date(&self.sql).is_some(),
             (_, Some(word), Token::SingleQuotedString(_)) => TYPE_WORDS.contains(&word),
             (
                 Token::Number(..)
@@ -122,13 +140,24 @@ impl Grammar<'_> {
         }
     }
 
-    /// The beginning of `100 < amount`, as the end of `amount > 100`.
-    fn constant_first(&mut self) -> Result<(Comparison, Value)> {
-        let value = self.value()?;
-        self.take("a comparison", |token| {
-            let (_, _, how) = COMPARISONS.into_iter().find(|it| it.0 == *token)?;
-            Some((how, value))
-        })
+    fn is_at_end_of_test(&self) -> bool {
+        let next = &self.sql.peek_token_ref().token;
+        matches!(next, Token::EOF | Token::RParen | Token::SemiColon)
+            || matches!(keyword(next), Some(Keyword::AND | Keyword::OR))
+    }
+
+    /// The end of `1 = 1`.
+    fn against_a_whole_number(&mut self, turned: Comparison, left: i64) -> Result<Filter> {
+        self.typed.clear();
+        let right: i64 = self.take("a column's name", |it| it.to_string().parse().ok())?;
+        Ok(Filter::constant(match turned {
+            Comparison::Equal => right == left,
+            Comparison::NotEqual => right != left,
+            Comparison::Less => right < left,
+            Comparison::LessOrEqual => right <= left,
+            Comparison::Greater => right > left,
+            Comparison::GreaterOrEqual => right >= left,
+        }))
     }
 
     fn test(&mut self, tested: Column) -> Result<Filter> {
@@ -138,25 +167,30 @@ impl Grammar<'_> {
         {
             return Ok(tested.compare(how, self.value()?));
         }
-        let next = &self.sql.peek_token_ref().token;
-        if matches!(next, Token::EOF | Token::RParen | Token::SemiColon)
-            || matches!(keyword(next), Some(Keyword::AND | Keyword::OR))
-        {
+        if self.is_at_end_of_test() {
             return Ok(tested.eq(true));
         }
         let (is, negated) = (
             self.sql.parse_keyword(Keyword::IS),
             self.sql.parse_keyword(Keyword::NOT),
         );
-        let filter = if is {
-            // Unlike `=`, `IS` is never null.
-            let is = |truth: bool| tested.clone().eq(truth).and(!tested.clone().is_null());
-            self.take("NULL, TRUE or FALSE", |token| match keyword(token)? {
-                Keyword::NULL | Keyword::UNKNOWN => Some(tested.clone().is_null()),
-                Keyword::TRUE => Some(is(true)),
-                Keyword::FALSE => Some(is(false)),
-                _ => None,
-            })?
+        // Unlike `=`, `IS` is never null.
+        let same_as = |value: Value| tested.clone().eq(value).and(!tested.clone().is_null());
+        let filter = if is && self.sql.parse_keywords(&[Keyword::DISTINCT, Keyword::FROM]) {
+            match self.sql.parse_keyword(Keyword::NULL) {
+                true => !tested.is_null(),
+                false => !same_as(self.value()?),
+            }
+        } else if is {
+            self.take(
+                "NULL, TRUE, FALSE or DISTINCT FROM",
+                |token| match keyword(token)? {
+                    Keyword::NULL | Keyword::UNKNOWN => Some(tested.clone().is_null()),
+                    Keyword::TRUE => Some(same_as(true.into())),
+                    Keyword::FALSE => Some(same_as(false.into())),
+                    _ => None,
+                },
+            )?
         } else if self.sql.parse_keyword(Keyword::IN) {
             tested.is_in(self.list()?)
         } else if self.sql.parse_keyword(Keyword::BETWEEN) {
@@ -216,6 +250,13 @@ impl Grammar<'_> {
     }
 
     fn value(&mut self) -> Result<Value> {
+        if let Some(is_date) = clock::is_date(&self.sql) {
+            let text = clock::moment(&mut self.sql, self.now, is_date)?;
+            let keyword = if is_date { "DATE" } else { "TIMESTAMP" }.into();
+            let value = text.as_str().into();
+            self.typed.push(Typed::Moment { keyword, text });
+            return Ok(value);
+        }
         if let [Token::Word(word), Token::SingleQuotedString(text)] = self.sql.peek_tokens()
             && self.sql.parse_one_of_keywords(&TYPE_WORDS).is_some()
         {

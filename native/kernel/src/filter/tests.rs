@@ -57,6 +57,27 @@ fn a_boolean_column_is_a_condition() {
 }
 
 #[test]
+fn a_condition_may_be_constant_or_count_nulls_as_values() {
+    let values = Int64Array::from(vec![Some(1), Some(2), None]);
+    check(
+        ColumnType::BigInt,
+        Arc::new(values),
+        &[
+            ("1=1 AND c = 2", &[1]),
+            ("TRUE", &[0, 1, 2]),
+            ("1 = 0 OR c = 1", &[0]),
+            ("c = 1 OR 1 < 2", &[0, 1, 2]),
+            ("NOT (2 <= 1) AND NOT (c = 1 AND false)", &[0, 1, 2]),
+            ("(FALSE);", &[]),
+            ("c IS DISTINCT FROM 1", &[1, 2]),
+            ("c IS NOT DISTINCT FROM 1", &[0]),
+            ("c IS DISTINCT FROM 1.5", &[0, 1, 2]),
+            ("c IS NOT DISTINCT FROM NULL", &[2]),
+        ],
+    );
+}
+
+#[test]
 fn numbers_are_compared_by_value_however_they_are_written() {
     let values = Int64Array::from(vec![Some(99), Some(100), Some(101), None]);
     check(
@@ -180,6 +201,11 @@ fn times_and_bytes_are_read_as_people_type_them() {
             ("c = '2024-01-02 00:00'", &[0]),
             ("c = '2024-01-02T01:01+01:00'", &[1]),
             ("TIMESTAMP '2024-01-02' < c", &[1]),
+            ("c > now() - INTERVAL '1' HOUR", &[]),
+            (
+                "now() > c AND c BETWEEN CURRENT_DATE - INTERVAL '99' YEAR AND CURRENT_DATE",
+                &[0, 1],
+            ),
         ],
     );
     let values = Date32Array::from(vec![DAY as i32]);

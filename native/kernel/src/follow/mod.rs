@@ -12,9 +12,11 @@ use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
+use fluss_client::rpc::messages::WhichOffset;
 use fluss_core::Batch;
 use futures::future::BoxFuture;
 use futures::{FutureExt, Stream, StreamExt};
@@ -61,7 +63,26 @@ impl Scan<'_> {
         Changes::start(self, None).await
     }
 
-    /// Gives each change after a [`Changes::position`].
+    /// The position after all that has been written so far, for [`Scan::follow_from`].
+    pub async fn position_now(&self) -> Result<Position> {
+        Followed::of(self)?.position_at(WhichOffset::Latest).await
+    }
+
+    /// The position before the first change that the servers committed at `time` or later, for
+    /// [`Scan::follow_from`]. It is [`ErrorKind::Expired`] if the log no longer reaches back so far.
+    pub async fn position_at(&self, time: SystemTime) -> Result<Position> {
+        if time > SystemTime::now() {
+            return Err(Error::invalid("the time to start from is in the future"));
+        }
+        let millis = time
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_millis();
+        let start = WhichOffset::Since(millis as i64);
+        Followed::of(self)?.position_at(start).await
+    }
+
+    /// Gives each change after a position, such as a [`Changes::position`].
     pub async fn follow_from(&self, position: &Position) -> Result<Changes> {
         if position.table_id != self.table.id() {
             let problem = format!(

@@ -10,6 +10,7 @@ use std::time::Duration;
 use crate::enumerator::{self, Offsets, PartitionListing, Partitions};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
+use fluss_client::rpc::messages::WhichOffset;
 use fluss_core::ColumnType;
 use fluss_expr::Exactness;
 
@@ -86,9 +87,21 @@ impl Followed {
         if position.unfinished != Some(Scope::Table) {
             let mut known = listing.partitions.clone();
             known.retain(|id, _| position.offsets.contains_key(id));
-            position.narrow_to(&self.first_offsets(&position, known).await?)?;
+            position.narrow_to(&self.first_offsets(known, None).await?)?;
         }
         self.step_after(position, &listing).await
+    }
+
+    /// The position of a consumer that wants nothing from before `start`.
+    pub async fn position_at(&self, start: WhichOffset) -> Result<Position> {
+        let listing = self.list_partitions(None, Duration::ZERO).await?;
+        let offsets = self.first_offsets(listing.partitions.clone(), Some(start));
+        let mut position = Position::new(self.table.id(), offsets.await?);
+        position.learn_values(&listing.partitions);
+        if !self.table.partition_key().is_empty() {
+            position.dropped_in_lake = Some(dropped_in_lake(&listing, &Offsets::new(), i64::MAX));
+        }
+        Ok(position)
     }
 
     pub async fn next_step(self: Arc<Self>, position: Position) -> Result<Step> {
@@ -161,7 +174,7 @@ impl Followed {
         }
         let mut new = listing.partitions.clone();
         new.retain(|id, _| !position.offsets.contains_key(id));
-        let starts = self.first_offsets(&position, new).await?;
+        let starts = self.first_offsets(new, None).await?;
         position.offsets.extend(starts);
         position.learn_values(&listing.partitions);
         self.check_names_are_new(&position)?;
@@ -337,9 +350,9 @@ impl Followed {
         })
     }
 
-    async fn first_offsets(&self, position: &Position, of: Partitions) -> Result<Offsets> {
+    async fn first_offsets(&self, of: Partitions, start: Option<WhichOffset>) -> Result<Offsets> {
         let (client, scan) = (self.table.cluster.client.clone(), self.for_reader.clone());
-        let offsets = enumerator::first_offsets(client, scan, position.table_id, of).await;
+        let offsets = enumerator::first_offsets(client, scan, self.table.id(), of, start).await;
         offsets.map_err(|error| in_table(error, &self.table.path))
     }
 }

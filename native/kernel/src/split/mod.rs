@@ -1,5 +1,6 @@
 //! One part of a plan, and the form in which it is stored.
 
+mod shard;
 mod stored;
 
 use std::fmt;
