@@ -15,7 +15,6 @@ import io.flussnative.flink.testing.Rows;
 import io.flussnative.flink.testing.Savepoint;
 import io.flussnative.flink.testing.Side;
 import io.flussnative.flink.testing.TestTable;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -289,7 +288,7 @@ class LookupJoinIT extends LookupTest {
 
     @Test
     @EveryJar
-    void aSavepointWithRowsInFlightGoesFromStockToOursAndBack() throws IOException {
+    void aSavepointWithRowsInFlightGoesFromStockToOursAndBack() {
         TestTable table = table(ID_AND_VALUE).primaryKey("id").buckets(2).create();
         TestTable probes = table("id BIGINT, mark STRING").create();
         table.write(numbered(0, 100));
@@ -315,9 +314,8 @@ class LookupJoinIT extends LookupTest {
                             .from(savepoint)
                             .start(side);
             job.awaitRows(1);
-            savepoint = job.stopWithSavepoint();
-            assertThat(savepoint.mentions("in flight ")).isTrue();
-            rows.addAll(job.rowsBeforeLastCheckpoint());
+            savepoint = job.stopWithSavepointThatMentions("in flight ");
+            rows.addAll(job.rows());
         }
 
         List<Row> rest =

@@ -300,13 +300,18 @@ public final class Job {
     }
 
     /**
-     * An asynchronous operator goes on emitting after a savepoint, whose state also holds those
-     * rows.
+     * Like {@link #stopWithSavepoint}, for one whose state has {@code text}. Flink's own stop would
+     * first end the source, and an asynchronous operator could empty its queue before the barrier.
      */
-    public List<Row> rowsBeforeLastCheckpoint() {
-        Wait.until("the sink to close", capture::isClosed);
-        capture.forgetRowsAfterCheckpoint();
-        return rows();
+    public Savepoint stopWithSavepointThatMentions(String text) {
+        Savepoint[] last = new Savepoint[1];
+        await(
+                "a savepoint that mentions " + text,
+                () -> {
+                    last[0] = savepoint();
+                    return last[0].mentions(text);
+                });
+        return cancelAt(last[0]);
     }
 
     /** Ends the job with the greatest watermark, which closes every window. */
@@ -334,7 +339,10 @@ public final class Job {
     /** Like {@link #stopWithSavepoint}, for a checkpoint, which the query must keep. */
     public Savepoint stopWithCheckpoint() {
         checkpoint();
-        Savepoint kept = new Savepoint(unused -> Flink.CLUSTER.triggerCheckpoint(id));
+        return cancelAt(new Savepoint(unused -> Flink.CLUSTER.triggerCheckpoint(id)));
+    }
+
+    private Savepoint cancelAt(Savepoint kept) {
         isEnded = true;
         cancel();
         Wait.until("the sinks to close", () -> captures.stream().allMatch(Capture::isClosed));
