@@ -15,7 +15,7 @@ mod plan;
 pub use aggregate::{Aggregate, Aggregator};
 pub use evaluator::{Evaluator, Run};
 pub use expr::Expr;
-pub use functions::{Comparison, Function};
+pub use functions::{Comparison, Function, fold_case};
 pub use implied::Dialect;
 pub use literal::Literal;
 pub use plan::{ColumnParts, EarlyFilter, Exactness, Filter, FilterState, PlanEvaluator, ScanPlan};

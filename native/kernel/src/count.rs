@@ -9,10 +9,13 @@ impl Scan<'_> {
     /// How many rows a read would give now. See [`Table::count_splits`] for what this reads.
     pub async fn count(&self) -> Result<u64> {
         let plan = self.plan().await?;
-        let counted = self.table.count_splits(plan.splits()).await;
+        let counted = self
+            .table
+            .count_up_to(plan.splits(), self.limit.unwrap_or(u64::MAX))
+            .await;
         // Should this fail, the lease ends by itself.
         _ = plan.release().await;
-        Ok(counted?.min(self.limit.unwrap_or(u64::MAX)))
+        counted
     }
 }
 
@@ -20,6 +23,10 @@ impl Table {
     /// How many rows these splits have. Without a filter, the log of a log table is counted by its
     /// offsets. Of all else, it reads the keys and the filter's columns, or else one column.
     pub async fn count_splits(&self, splits: &[Split]) -> Result<u64> {
+        self.count_up_to(splits, u64::MAX).await
+    }
+
+    async fn count_up_to(&self, splits: &[Split], limit: u64) -> Result<u64> {
         let (mut count, mut to_read) = (0, Vec::new());
         for split in splits {
             match split.log_offsets() {
@@ -33,9 +40,11 @@ impl Table {
             }
         }
         let mut batches = self.read_splits(&to_read)?;
-        while let Some(batch) = batches.try_next().await? {
+        while count < limit
+            && let Some(batch) = batches.try_next().await?
+        {
             count += batch.num_rows() as u64;
         }
-        Ok(count)
+        Ok(count.min(limit))
     }
 }

@@ -82,6 +82,13 @@ impl Standard {
 
 impl BatchEncoder for Standard {
     fn encode(&self, batch: Batch) -> Result<Batch, Error> {
+        // A further column holds the rows that a function has deferred, and no Flink is here to take them.
+        if batch.rows.num_columns() > self.columns.len() {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "the filter has no result for a row: it takes a remainder by zero, or meets invalid UTF-8 or a year outside 1 to 9999",
+            ));
+        }
         let arrays = self
             .columns
             .iter()

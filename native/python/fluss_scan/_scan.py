@@ -100,16 +100,18 @@ class Scan:
             splits = table.narrow(self.request, self.moment.splits)
             yield Plan(self, schema, PlanOfMoment(self.moment, table, splits))
             return
-        planning = table.start_planning(self.request)
+        for native in self._native_planning():
+            yield None if native is None else Plan(self, schema, native)
+
+    def _native_planning(self) -> Generator[_native.Plan | None, None, None]:
+        planning = self.table.get().start_planning(self.request)
         while (native := planning.take()) is None:
             yield None
-        yield Plan(self, schema, native)
+        yield native
 
     def fixed(self) -> Self:
         """This scan of the table as it is now. Its SQL becomes part of the splits."""
-        planning = self.table.get().start_planning(self.request)
-        while (native := planning.take()) is None:
-            pass
+        native = next(filter(None, self._native_planning()))
         lease = RenewedLease(native, self.table.cluster.connection.lease)
         moment = Moment(native.splits(), native.estimated_rows, native.estimated_bytes, lease)
         return replace(self, sql=(), moment=moment)

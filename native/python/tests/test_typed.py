@@ -14,11 +14,17 @@ from servers import Written, same_rows
 from test_command import command, failure, output, rows
 
 NOW = datetime.now(UTC).replace(microsecond=0)
-COLUMNS = {"id": "int64", "at": pa.timestamp("ms", "UTC"), "day": pa.date32(), "flag": "bool"}
+COLUMNS = {
+    "id": "int64",
+    "at": pa.timestamp("ms", "UTC"),
+    "day": pa.date32(),
+    "flag": "bool",
+    "s": "string",
+}
 ROWS = [
-    {"id": 0, "at": NOW - timedelta(days=9), "day": date(2024, 1, 2), "flag": False},
-    {"id": 1, "at": NOW, "day": date(2999, 1, 2), "flag": True},
-    {"id": 2, "at": None, "day": None, "flag": None},
+    {"id": 0, "at": NOW - timedelta(days=9), "day": date(2024, 1, 2), "flag": False, "s": "A"},
+    {"id": 1, "at": NOW, "day": date(2999, 1, 2), "flag": True, "s": "Éa"},
+    {"id": 2, "at": None, "day": None, "flag": None, "s": None},
 ]
 
 
@@ -50,11 +56,37 @@ def test_an_instant_compares_with_pythons_own_also_in_an_exported_file(visits, t
         ("flag IS DISTINCT FROM TRUE", [0, 2]),
         ("at > now() - INTERVAL '1' DAY", [1]),
         ("day < CURRENT_DATE", [0]),
+        ("s ILIKE 'é%'", [1]),
+        ("lower(s) = 'a'", [0]),
+        ("at > day", [0]),
+        ("id <> 0 AND 4 % id = 0", [1, 2]),
     ],
 )
 def test_a_filter_as_programs_and_people_write_it(visits, sql, kept):
     assert ids(visits.open().to_arrow(filter=sql)) == kept
     assert output(command(visits, "--count", "--where", sql)) == b"%d\n" % len(kept)
+
+
+@pytest.mark.parametrize("key", [[], ["id"]])
+def test_a_computed_filter_holds_in_lake_log_splits_and_changes(paimon, key):
+    written = Written(paimon, {"id": "int64", "a": "int32", "s": "string"}, key=key, lake=True)
+    made = [{"id": it, "a": it * 7 % 20, "s": "aB"[it % 2]} for it in range(20)]
+    paimon.tier(written.write(made[:12]))
+    table, sql = written.write(made[12:]).open(), "a > id AND lower(s) = 'b'"
+    kept = [it["id"] for it in made if it["a"] > it["id"] and it["s"] == "B"]
+
+    assert ids(table.to_arrow(["id"], sql)) == kept
+    with table.snapshot(sql) as snapshot:
+        assert ids(snapshot.to_arrow()) == kept
+    with table.follow(filter=sql, limit=len(kept) + 1) as changes:
+        written.write([{"id": 30, "a": 1, "s": "B"}, {"id": 31, "a": 40, "s": "b"}])
+        assert ids(pa.Table.from_batches(list(changes))) == [*kept, 31]
+
+
+def test_a_row_for_which_the_filter_has_no_result_is_an_error(visits):
+    for read in (visits.open().to_arrow, visits.open().count):
+        with pytest.raises(fluss_scan.UnsupportedError, match="remainder by zero"):
+            read(filter="4 % id = 0")
 
 
 def test_names_in_double_quotes_and_wrong_names(visits):

@@ -275,7 +275,7 @@ impl<K: PartialOrd> Keys<K> {
 
 impl Comparison {
     /// Whether it holds between values that have this order. NaN has none.
-    fn accepts(self, order: Option<Ordering>) -> bool {
+    pub fn accepts(self, order: Option<Ordering>) -> bool {
         order.map_or(self == Self::NotEqual, |order| match self {
             Self::Equal => order.is_eq(),
             Self::NotEqual => order.is_ne(),

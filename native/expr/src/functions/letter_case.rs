@@ -1,5 +1,5 @@
-//! `UPPER` and `LOWER`, by the tables of the JVM that the scan runs in, since each version of Unicode
-//! changes them. Java's `JvmRule` writes the tables.
+//! `UPPER` and `LOWER`. In Flink they go by the tables of the JVM that the scan runs in, since each
+//! version of Unicode changes them. Java's `JvmRule` writes the tables.
 
 use std::sync::Arc;
 
@@ -52,6 +52,25 @@ pub(super) fn change(call: &Signature<'_>, to_upper: bool) -> Option<Body> {
             })
         })
     })
+}
+
+pub(super) fn by_unicode(change: fn(&str) -> String) -> Option<Body> {
+    body(move |arguments| {
+        let texts = Texts::of(arguments, 0)?;
+        to_texts(arguments, |row, out| {
+            texts
+                .get(row)
+                .map(|it| out.extend_from_slice(change(it).as_bytes()))
+        })
+    })
+}
+
+/// The one character that stands for every case of `letter`, wherever in a word that is.
+pub fn fold_case(letter: char) -> char {
+    match letter {
+        'ς' => 'σ',
+        _ => letter.to_lowercase().next().unwrap_or(letter),
+    }
 }
 
 /// A sigma has another form at the end of a word. Java has long rules for where a word ends, of which

@@ -38,6 +38,7 @@ pub(crate) use self::call::{Argument, Arguments, Body, Signature, Values};
 pub(crate) use self::choice::choose;
 pub use self::compare::Comparison;
 pub(crate) use self::json::share_documents;
+pub use self::letter_case::fold_case;
 pub(crate) use self::rows::{GROWTH, SLACK};
 
 macro_rules! functions {
@@ -105,6 +106,11 @@ functions! {
     /// Both take text, and a literal with each character that changes and what it becomes.
     Upper => |call| letter_case::change(call, true),
     Lower => |call| letter_case::change(call, false),
+    /// These three go by Rust's own Unicode tables, for readers without a JVM.
+    UnicodeUpper => |_| letter_case::by_unicode(str::to_uppercase),
+    UnicodeLower => |_| letter_case::by_unicode(str::to_lowercase),
+    /// Applies [`fold_case`] to each character.
+    FoldCase => |_| letter_case::by_unicode(|it| it.chars().map(fold_case).collect()),
     Length => text::length,
     /// Takes text, a start and a length.
     Substring => text::substring,

@@ -94,7 +94,8 @@ impl OutputSize {
             (Constant, [Expr::Literal(Literal::Bytes(it))]) => (&[][..], 0, it.len()),
             (Case | Coalesce | Greatest | Least | Concat | Row, _) => (arguments, 1, 0),
             (ConcatWs, _) => (arguments, arguments.len(), 0),
-            (Upper | Lower | PadLeft | PadRight | Fit | Replace | RegexpReplace, _) => {
+            (Upper | Lower | UnicodeUpper | UnicodeLower | FoldCase, _)
+            | (PadLeft | PadRight | Fit | Replace | RegexpReplace, _) => {
                 (first, functions::GROWTH, SLACK)
             }
             (ToText | FormatTime | Digest, _) => (&[][..], 0, SLACK),

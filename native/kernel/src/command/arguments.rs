@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use clap::Parser;
 use fluss_reader::{ClientOptions, ReadOptions};
@@ -10,6 +10,7 @@ use fluss_reader::{ClientOptions, ReadOptions};
 use super::failure::{Failure, Outcome};
 use super::format::Format;
 use super::settings;
+use super::start::Start;
 use crate::options::DEFAULT_LEASE;
 use crate::{Filter, Options, Scan, Table, names};
 
@@ -116,24 +117,6 @@ pub struct Arguments {
     /// Log retries, connections and splits to standard error.
     #[arg(long)]
     pub verbose: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum Start {
-    Now,
-    At(SystemTime),
-}
-
-impl Start {
-    fn parse(text: &str) -> Result<Self, &'static str> {
-        if text.trim().eq_ignore_ascii_case("now") {
-            return Ok(Self::Now);
-        }
-        let (millis, _) = crate::filter::instant(text.as_bytes())
-            .ok_or(r#"write "now", or a time such as "2024-01-02 13:00+01:00""#)?;
-        let since_1970 = Duration::from_millis(millis.try_into().unwrap_or(0));
-        Ok(Self::At(UNIX_EPOCH + since_1970))
-    }
 }
 
 impl Arguments {

@@ -10,6 +10,7 @@ mod position_file;
 mod rows;
 mod settings;
 mod signals;
+mod start;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

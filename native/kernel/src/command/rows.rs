@@ -9,11 +9,12 @@ use futures::{Stream, TryStreamExt};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::STATISTICS_LINE;
-use super::arguments::{Arguments, Start, read};
+use super::arguments::{Arguments, read};
 use super::failure::{Failure, Outcome};
 use super::output::{Destination, Output};
 use super::position_file::PositionFile;
 use super::signals::{self, Stop};
+use super::start::Start;
 use crate::{Batches, Changes, Split, Table};
 
 /// A table on a terminal is for a look at the data, and the rest would only scroll by.

@@ -6,18 +6,17 @@ use arrow::datatypes::Date32Type;
 use fluss_core::{ColumnType, NamedType};
 use fluss_expr::{Expr, Function, Literal};
 
-use super::parse::number;
+use super::computed::Bound;
+use super::operands::number;
 use super::{Filter, MAX_DEPTH, Typed, too_deep, whole_numbers};
 use crate::error::{Error, Result};
-use crate::names::type_at;
 
 const MILLIS_OF_A_DAY: i64 = 24 * 60 * 60 * 1000;
 
 impl Filter {
     pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Expr> {
-        for (path, constant) in &self.typed {
-            if let Some(problem) = mismatch(constant, type_at(path, columns)?) {
-                let column = path.join(".");
+        for (column, constant) in &self.typed {
+            if let Some(problem) = mismatch(constant, &Bound::new(column, columns)?.of) {
                 return Err(Error::invalid(format!(
                     "the filter compares `{column}`{problem}"
                 )));
@@ -70,15 +69,47 @@ fn bind(condition: &Expr, columns: &[NamedType], depth: usize) -> Result<Expr> {
     let Some((function, arguments)) = condition.as_call() else {
         return Ok(condition.clone());
     };
-    match arguments {
-        [tested @ Expr::Field { path }, constants @ ..] => {
-            bind_test(function, tested, type_at(path, columns)?, constants)
-        }
-        _ => {
+    let test = match (function, arguments) {
+        (Function::And | Function::Or | Function::Not, _) | (_, []) => {
             let parts = arguments.iter().map(|it| bind(it, columns, depth + 1));
-            Ok(function.of(parts.collect::<Result<Vec<_>>>()?))
+            return Ok(function.of(parts.collect::<Result<Vec<_>>>()?));
         }
+        (_, [left, right]) if right.as_literal().is_none() => {
+            function.of(side_by_side(left, right, columns)?)
+        }
+        (_, [tested, constants @ ..]) => {
+            let tested = Bound::new(tested, columns)?;
+            bind_test(function, &tested.expr, &tested.of, constants)?
+        }
+    };
+    // In a split, a call takes more levels of JSON than AND does.
+    match depth + 2 * (levels_of(&test) - 1) > MAX_DEPTH {
+        true => Err(too_deep()),
+        false => Ok(test),
     }
+}
+
+fn levels_of(value: &Expr) -> usize {
+    let of_call =
+        |(_, arguments): (_, &[Expr])| 1 + arguments.iter().map(levels_of).max().unwrap_or(0);
+    value.as_call().map_or(0, of_call)
+}
+
+fn side_by_side(left: &Expr, right: &Expr, columns: &[NamedType]) -> Result<[Expr; 2]> {
+    let first = Bound::new(left, columns)?;
+    let second = Bound::new(right, columns).map_err(|error| match (right, &first.of) {
+        // To SQL, `"EUR"` and `EUR` are the names of columns.
+        (Expr::Field { .. }, ColumnType::Char(_) | ColumnType::String) => Error::invalid(format!(
+            "{error}; text goes in single quotes, as in '{right}'"
+        )),
+        _ => error,
+    })?;
+    first.beside(&second).ok_or_else(|| {
+        Error::invalid(format!(
+            "the filter cannot compare `{left}`, of the type {}, with `{right}`, of the type {}",
+            first.of, second.of
+        ))
+    })
 }
 
 fn bind_test(
@@ -125,7 +156,7 @@ fn advice(literal: &Literal, of: &ColumnType) -> String {
 }
 
 /// A constant that needs no change is checked with the whole filter, when it is planned.
-fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
+pub(super) fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
     use ColumnType::{Binary, Bytes, Char, String};
     Some(match (of, literal) {
         (ColumnType::Boolean, Literal::Boolean(_))

@@ -3,11 +3,11 @@
 use std::time::UNIX_EPOCH;
 
 use arrow::compute::kernels::cast_utils::parse_interval_month_day_nano;
-use arrow::datatypes::TimestampMillisecondType as Millis;
+use arrow::datatypes::{IntervalMonthDayNano, TimestampMillisecondType as Millis};
 use arrow::temporal_conversions::{MILLISECONDS_IN_DAY, timestamp_ms_to_datetime};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
-use sqlparser::tokenizer::Token;
+use sqlparser::tokenizer::{Token, Word};
 
 use crate::error::{Error, Result};
 
@@ -36,37 +36,53 @@ pub(super) fn moment(sql: &mut Parser<'_>, now: i64, is_date: bool) -> Result<St
     } else {
         0
     };
-    let moment = shifted(sql, now - into_day).and_then(timestamp_ms_to_datetime);
-    let text = moment.map(|it| it.to_string()).ok_or_else(|| {
-        Error::invalid("the filter needs an interval such as INTERVAL '1' HOUR after + or -")
-    })?;
-    Ok(text.trim_end_matches(" 00:00:00").into())
+    let mut millis = Some(now - into_day);
+    while let Some(interval) = signed_interval(sql)? {
+        millis =
+            millis.and_then(|it| Millis::add_month_day_nano(it, interval, "UTC".parse().ok()?));
+    }
+    if matches!(sql.peek_token_ref().token, Token::Plus | Token::Minus) {
+        return Err(no_interval());
+    }
+    let moment = millis
+        .and_then(timestamp_ms_to_datetime)
+        .ok_or_else(no_interval)?;
+    Ok(moment.to_string().trim_end_matches(" 00:00:00").into())
 }
 
-fn shifted(sql: &mut Parser<'_>, mut millis: i64) -> Option<i64> {
-    loop {
-        let shift = if sql.consume_token(&Token::Plus) {
-            Millis::add_month_day_nano
-        } else if sql.consume_token(&Token::Minus) {
-            Millis::subtract_month_day_nano
-        } else {
-            return Some(millis);
+/// Reads `+ INTERVAL '1' HOUR` or the like, if that comes next.
+pub(super) fn signed_interval(sql: &mut Parser<'_>) -> Result<Option<IntervalMonthDayNano>> {
+    let [
+        sign @ (Token::Plus | Token::Minus),
+        Token::Word(Word {
+            keyword: Keyword::INTERVAL,
+            ..
+        }),
+        Token::SingleQuotedString(mut length) | Token::Number(mut length, _),
+    ] = sql.peek_tokens()
+    else {
+        return Ok(None);
+    };
+    (0..3).for_each(|_| sql.advance_token());
+    if !length.contains(char::is_alphabetic) {
+        let Token::Word(unit) = sql.next_token().token else {
+            return Err(no_interval());
         };
-        sql.expect_keyword(Keyword::INTERVAL).ok()?;
-        let (Token::SingleQuotedString(mut length) | Token::Number(mut length, _)) =
-            sql.next_token().token
-        else {
-            return None;
-        };
-        if !length.contains(char::is_alphabetic) {
-            let Token::Word(unit) = sql.next_token().token else {
-                return None;
-            };
-            length = format!("{length} {unit}");
-        }
-        let interval = parse_interval_month_day_nano(&length).ok()?;
-        millis = shift(millis, interval, "UTC".parse().ok()?)?;
+        length = format!("{length} {unit}");
     }
+    let interval = parse_interval_month_day_nano(&length).ok();
+    let signed = interval.and_then(|it| {
+        if sign == Token::Plus {
+            Some(it)
+        } else {
+            it.checked_neg()
+        }
+    });
+    signed.map(Some).ok_or_else(no_interval)
+}
+
+fn no_interval() -> Error {
+    Error::invalid("the filter needs an interval such as INTERVAL '1' HOUR after + or -")
 }
 
 #[cfg(test)]

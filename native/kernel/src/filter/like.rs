@@ -1,6 +1,6 @@
-//! SQL's `LIKE`, as the cheapest test that gives its result.
+//! SQL's `LIKE` and `ILIKE`, as the cheapest test that gives its result.
 
-use fluss_expr::{Function, Literal};
+use fluss_expr::{Function, Literal, fold_case};
 
 use super::{Column, Filter};
 
@@ -13,14 +13,29 @@ enum Piece {
 
 impl Column {
     /// `None` if the pattern ends in its `escape`.
-    pub(super) fn like(self, pattern: &str, escape: Option<char>) -> Option<Filter> {
+    pub(super) fn like(
+        mut self,
+        pattern: &str,
+        escape: Option<char>,
+        ignores_case: bool,
+    ) -> Option<Filter> {
+        if ignores_case {
+            self.0 = Function::FoldCase.of([self.0]);
+        }
+        let plain = |letter| {
+            Piece::Letter(if ignores_case {
+                fold_case(letter)
+            } else {
+                letter
+            })
+        };
         let (mut pieces, mut letters) = (Vec::new(), pattern.chars());
         while let Some(letter) = letters.next() {
             pieces.push(match letter {
-                _ if Some(letter) == escape => Piece::Letter(letters.next()?),
+                _ if Some(letter) == escape => plain(letters.next()?),
                 '%' => Piece::AnyText,
                 '_' => Piece::AnyLetter,
-                _ => Piece::Letter(letter),
+                _ => plain(letter),
             });
         }
         let is_open = |end: Option<&Piece>| end == Some(&Piece::AnyText);

@@ -2,7 +2,11 @@
 
 mod bind;
 mod clock;
+mod computed;
+#[cfg(test)]
+mod computed_tests;
 mod like;
+mod operands;
 mod parse;
 mod sql_text;
 #[cfg(test)]
@@ -30,9 +34,10 @@ fn too_deep() -> Error {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Filter {
+    /// Its calls have no types until it is bound to a table's columns.
     condition: Expr,
-    /// The constants of SQL text whose spelling gives them a type, each with the path of its column.
-    typed: Vec<(Vec<String>, Typed)>,
+    /// The constants of SQL text whose spelling gives them a type, each with what it is compared to.
+    typed: Vec<(Expr, Typed)>,
 }
 
 /// What a person means by such a constant, which its value alone does not show.
@@ -53,7 +58,10 @@ impl PartialEq for Filter {
 /// A column, or a field inside one, about to be tested.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Column(Vec<String>);
+pub struct Column(
+    // In a filter from SQL text, this can also be a value that is computed.
+    Expr,
+);
 
 /// A constant. Text also stands for a date, time or timestamp, in ISO 8601 and by default in UTC.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,13 +69,15 @@ pub struct Value(Literal);
 
 /// The column with this name.
 pub fn column(name: impl Into<String>) -> Column {
-    Column(vec![name.into()])
+    Column(Expr::column(name))
 }
 
 impl Column {
     /// The field of this `ROW` with this name.
     pub fn field(mut self, name: impl Into<String>) -> Self {
-        self.0.push(name.into());
+        if let Expr::Field { path } = &mut self.0 {
+            path.push(name.into());
+        }
         self
     }
 
@@ -121,13 +131,8 @@ impl Column {
     }
 
     fn test(self, function: Function, literals: impl IntoIterator<Item = Literal>) -> Filter {
-        let field = Expr::Field { path: self.0 };
-        Filter {
-            condition: function.of([field]
-                .into_iter()
-                .chain(literals.into_iter().map(Expr::from))),
-            typed: Vec::new(),
-        }
+        let literals = literals.into_iter().map(Expr::from);
+        Filter::of(function.of([self.0].into_iter().chain(literals)))
     }
 }
 
@@ -144,10 +149,12 @@ impl Filter {
 
     /// `TRUE` or `FALSE`, as programs write it that put a filter together from parts.
     fn constant(truth: bool) -> Self {
-        Self {
-            condition: Literal::Boolean(truth).into(),
-            typed: Vec::new(),
-        }
+        Self::of(Literal::Boolean(truth).into())
+    }
+
+    fn of(condition: Expr) -> Self {
+        let typed = Vec::new();
+        Self { condition, typed }
     }
 
     pub(crate) fn is_constant(&self, truth: bool) -> bool {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::stored::{Contents, Predicate};
 use crate::error::{Error, ErrorKind, Result};
 
-const LATEST_VERSION: u64 = 3;
+const LATEST_VERSION: u64 = 4;
 
 /// One part of a plan. `to_string` gives it as one line of JSON, and `parse` takes that back.
 ///

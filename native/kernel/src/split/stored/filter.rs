@@ -3,6 +3,8 @@
 use fluss_expr::{Expr, Function, Literal};
 use serde::{Deserialize, Serialize};
 
+use super::term::Term;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Predicate {
@@ -10,6 +12,8 @@ pub(crate) enum Predicate {
     Or(Vec<Predicate>),
     Not(Box<Predicate>),
     Test(Operand, Test),
+    /// Since version 4: a test that calls a function, or compares two values.
+    Computed(Term),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,6 +69,7 @@ impl Predicate {
             Self::Not(inner) => inner.version(),
             Self::Test(_, Test::Like(_)) => 2,
             Self::Test(..) => 1,
+            Self::Computed(_) => 4,
         }
     }
 }
@@ -75,6 +80,7 @@ impl From<Predicate> for Expr {
             Predicate::And(parts) => return Function::And.of(parts.into_iter().map(Self::from)),
             Predicate::Or(parts) => return Function::Or.of(parts.into_iter().map(Self::from)),
             Predicate::Not(inner) => return Function::Not.of([(*inner).into()]),
+            Predicate::Computed(term) => return term.into(),
             Predicate::Test(operand, test) => (operand, test),
         };
         let mut tested = Self::Field { path: operand.path };
@@ -112,9 +118,10 @@ impl Predicate {
             (Function::And, _) => Predicate::And(parts()?),
             (Function::Or, _) => Predicate::Or(parts()?),
             (Function::Not, [inner]) => Predicate::Not(Box::new(Self::of(inner)?)),
-            (_, [tested, literals @ ..]) => {
-                Predicate::Test(operand(tested)?, test(function, literals)?)
-            }
+            (_, [tested, literals @ ..]) => match operand(tested).zip(test(function, literals)) {
+                Some((operand, test)) => Predicate::Test(operand, test),
+                None => Predicate::Computed(Term::of(condition)?),
+            },
             _ => return None,
         })
     }

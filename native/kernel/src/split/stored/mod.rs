@@ -6,6 +6,7 @@
 
 mod filter;
 mod part;
+mod term;
 
 use serde::{Deserialize, Serialize};
 
