@@ -27,7 +27,7 @@ use crate::registry::Registry;
 static READERS: Registry<Arc<Reader>> = Registry::new();
 
 /// Raised, here and in `Jni`, whenever a native method or what it passes changes.
-const INTERFACE_VERSION: jint = 9;
+const INTERFACE_VERSION: jint = 10;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_flussnative_flink_jni_Jni_interfaceVersion(

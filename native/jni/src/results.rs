@@ -95,6 +95,7 @@ pub(crate) fn write_activity(env: &mut Env<'_>, out: &JObject<'_>, reader: &Read
             jni_str!("stalenessMillis"),
             cache.staleness.as_millis() as i64,
         ),
+        (jni_str!("cpuNanos"), reader.cpu_time().as_nanos() as i64),
         (jni_str!("bytesHeld"), reader.bytes_held() as i64),
         (
             jni_str!("waitingFileRequests"),

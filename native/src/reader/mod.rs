@@ -1,5 +1,6 @@
 //! A reader: splits go in, and events come out of one queue. No call blocks but [`Reader::wait`].
 
+mod cpu;
 mod delivery;
 mod events;
 mod hand_over;
@@ -18,6 +19,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
+use self::cpu::CpuTime;
 use self::delivery::Delivery;
 use self::events::Queue;
 pub use self::events::{Content, Ending, Event, SplitId};
@@ -46,6 +48,7 @@ pub struct Reader {
 struct Shared {
     sources: Arc<Sources>,
     delivery: Delivery,
+    cpu: CpuTime,
 }
 
 struct Running {
@@ -88,6 +91,7 @@ impl Reader {
             shared: Arc::new(Shared {
                 sources: Arc::new(Sources::new(client, scan, host)),
                 delivery,
+                cpu: CpuTime::default(),
             }),
             running: Mutex::new(Some(Running {
                 worker: Worker::start(log)?,
@@ -103,7 +107,7 @@ impl Reader {
         let running = (running.as_mut()).ok_or_else(|| Error::invalid("the reader is closed"))?;
         let shared = self.shared.clone();
         let task = running.worker.runtime.spawn(async move {
-            let content = Content::End(shared.read(id, &split).await);
+            let content = Content::End(shared.cpu.noted_during(shared.read(id, &split)).await);
             shared.delivery.queue.push(Event::without_rows(id, content));
         });
         running.splits.insert(id, task.abort_handle());
@@ -181,6 +185,11 @@ impl Reader {
     /// What has happened since the last call.
     pub fn take_activity(&self) -> Activity {
         self.shared.sources.stats().take()
+    }
+
+    /// The CPU time that its thread had taken when it last worked on a split.
+    pub fn cpu_time(&self) -> Duration {
+        self.shared.cpu.get()
     }
 
     /// The bytes that count against the budget now.

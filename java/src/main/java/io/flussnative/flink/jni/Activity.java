@@ -8,6 +8,9 @@ import org.apache.flink.annotation.Internal;
  */
 @Internal
 public final class Activity {
+    /** The CPU time of the reader's thread since it started. */
+    public long cpuNanos;
+
     public long bytesHeld;
     public long waitingFileRequests;
     public long fetchRequests;

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  */
 final class Jni {
     /** Raised, here and in the library, whenever a native method or what it passes changes. */
-    static final int INTERFACE_VERSION = 9;
+    static final int INTERFACE_VERSION = 10;
 
     private Jni() {}
 

@@ -121,16 +121,19 @@ final class CachedColumns {
             row.pointTo(bytes, start + Integer.BYTES, length);
             start += Integer.BYTES + length;
             if (filter == null || filter.isMatch(row)) {
-                rows.add(copiesStrings ? copiedByField(row) : row);
+                rows.add(row);
             }
         }
-        return rows;
+        return copiesStrings ? copiedByField(rows) : rows;
     }
 
-    /** Flink copies a row by its fields unless it is binary, so it is given a view of this one. */
-    private RowData copiedByField(BinaryRowData row) {
-        ProjectedRowData view = ProjectedRowData.from(IntStream.range(0, row.getArity()).toArray());
-        return new RowDataSerializer(typeOf(lookup.output)).copy(view.replaceRow(row));
+    /** Flink copies a row by its fields unless it is binary, so it is given a view of each. */
+    private List<RowData> copiedByField(List<RowData> rows) {
+        ProjectedRowData view =
+                ProjectedRowData.from(IntStream.range(0, lookup.output.length).toArray());
+        RowDataSerializer serializer = new RowDataSerializer(typeOf(lookup.output));
+        rows.replaceAll(row -> serializer.copy(view.replaceRow(row)));
+        return rows;
     }
 
     private int[] amongRead(int[] columns) {

@@ -418,6 +418,8 @@ final class NativeSourceReader<T> implements SourceReader<T, SourceSplitBase> {
                 stockRest;
                 nativeRows) {
             splits.clear();
+        } finally {
+            // The native feed reports its last figures as it closes.
             summary.publish();
         }
     }

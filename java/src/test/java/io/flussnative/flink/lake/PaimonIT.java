@@ -506,11 +506,14 @@ class PaimonIT extends UnionReadCases {
         assertThat(Logs.containing("WARN Finished reading " + table.path()))
                 .singleElement()
                 .asString()
-                .contains("3 rows by native code, 10 by stock code", "avro");
+                .contains("3 rows by native code, 10 by stock code", "avro")
+                .containsPattern("native CPU time: \\d+ ms");
         String prefix = "fluss.native " + table.path();
         assertThat(job.accumulators())
                 .containsEntry(prefix + " nativeRows", 3L)
                 .containsEntry(prefix + " fallbackRows", 10L)
+                .hasEntrySatisfying(
+                        prefix + " nativeCpuTime", it -> assertThat((Long) it).isPositive())
                 .hasEntrySatisfying(
                         new Condition<Map.Entry<String, Object>>(
                                 it -> it.getKey().matches(prefix + " fallbacks: .*avro.*"),

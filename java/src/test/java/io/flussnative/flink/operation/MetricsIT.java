@@ -47,6 +47,9 @@ class MetricsIT extends IntegrationTest {
         assertThat(job.count("nativeSplits")).isEqualTo(3);
         job.await("the bytes to be counted", () -> job.count("bytesFetched") > ROWS);
         assertThat(gauges(job, "fluss.native.nativeBytesHeld")).hasSize(1);
+        job.await(
+                "the CPU time to be counted",
+                () -> gauges(job, "fluss.native.nativeCpuTime").get(0) > 0);
         assertThat(job.metrics("numRecordsIn", Counter.class))
                 .extracting(Counter::getCount)
                 .as("the source, the recorder and the sink")

@@ -15,6 +15,7 @@ public final class NativeMetrics {
     public final Counter fallbacks;
     final Counter bytesFetched;
     volatile long bytesHeld;
+    volatile long cpuNanos;
 
     /** {@code fallbackRows} is passed in, as a scan that falls back whole has a count already. */
     public NativeMetrics(MetricGroup source, Counter fallbackRows) {
@@ -27,5 +28,6 @@ public final class NativeMetrics {
         this.fallbacks = group.counter("fallbacks");
         this.bytesFetched = group.counter("bytesFetched");
         group.gauge("nativeBytesHeld", () -> bytesHeld);
+        group.gauge("nativeCpuTime", () -> cpuNanos);
     }
 }

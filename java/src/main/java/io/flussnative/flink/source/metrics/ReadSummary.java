@@ -3,6 +3,7 @@ package io.flussnative.flink.source.metrics;
 import io.flussnative.flink.stock.TaskAccumulators;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.slf4j.Logger;
@@ -39,21 +40,25 @@ public final class ReadSummary {
     public void publish() {
         long nativeRows = metrics.nativeRows.getCount();
         long fallbackRows = metrics.fallbackRows.getCount();
-        String totals = "Finished reading {}: {} rows by native code, {} by stock code";
+        long cpuMillis = TimeUnit.NANOSECONDS.toMillis(metrics.cpuNanos);
+        String totals =
+                "Finished reading {}: {} rows by native code, {} by stock code; native CPU time: {} ms";
         if (timesByReason.isEmpty()) {
-            LOG.info(totals, table, nativeRows, fallbackRows);
+            LOG.info(totals, table, nativeRows, fallbackRows, cpuMillis);
         } else {
             LOG.warn(
                     totals + ". The reasons, and how often each came: {}",
                     table,
                     nativeRows,
                     fallbackRows,
+                    cpuMillis,
                     timesByReason);
         }
         Map<String, Long> counts = new LinkedHashMap<>();
         String prefix = "fluss.native " + table + " ";
         counts.put(prefix + "nativeRows", nativeRows);
         counts.put(prefix + "fallbackRows", fallbackRows);
+        counts.put(prefix + "nativeCpuTime", metrics.cpuNanos);
         timesByReason.forEach(
                 (reason, times) -> counts.put(prefix + "fallbacks: " + reason, times));
         TaskAccumulators.add(context, counts);

@@ -136,6 +136,8 @@ public final class ReaderMetrics implements StockMetrics {
             return;
         }
         ours.bytesHeld = activity.bytesHeld;
+        // The task and the watcher both report, so the later report can be the older one.
+        ours.cpuNanos = Math.max(ours.cpuNanos, activity.cpuNanos);
         long bytes = activity.fetchedBytes + activity.remoteBytes;
         ours.bytesFetched.inc(bytes);
         group.getIOMetricGroup().getNumBytesInCounter().inc(bytes);
