@@ -2,12 +2,14 @@ SHELL := bash
 # A build is too short for the optimizing compiler to pay.
 export MAVEN_OPTS := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC $(MAVEN_OPTS)
 MVN := mvn -B --no-transfer-progress -f java/pom.xml
-PACKAGES :=
-CARGO_FLAGS := --manifest-path native/Cargo.toml --release --locked $(PACKAGES)
+CARGO_FLAGS := --manifest-path native/Cargo.toml --release --locked
 GENERATOR := --manifest-path bench/nexmark/generator/Cargo.toml
 ON_FIRST_JAR := verify --also-make --projects dist/flink-1.20-fluss-0.9.1 -Dfailsafe.failIfNoSpecifiedTests=false
 BENCH_MODULES := --quiet -Dmaven.test.skip --also-make \
 	--projects dist/flink-1.20-fluss-0.9.1,dist/flink-1.20-fluss-1.0.0,../bench/nexmark
+DEMO_CRATES := --package=fluss-flink-jni --no-default-features
+DEMO_MODULES := --quiet -Dmaven.test.skip -Dkernel.skip -Doutput.folder=target/demo --also-make \
+	--projects dist/flink-1.20-fluss-0.9.1,../bench/nexmark
 SCRIPTS := .ci/* bench/nexmark/run java/testing/cluster/install-* native/build-with-progress \
 	native/configure-openssl native/fuzz/instrument native/fuzz/run release/*
 SELECTION := -Dskipped.tag=exhaustive
@@ -23,7 +25,7 @@ TIMED = TIMEFORMAT='Time of $@: %0R s'; time
 
 .PHONY: build install library test test-all test-rust test-cluster test-suites test-jars test-python \
 	test-first-jar test-other-jars test-seeded test-servers test-containers \
-	python python-tools soak fuzz valgrind demo playground bench bench-build bench-classes lint format clean
+	python python-tools soak fuzz valgrind demo demo-library demo-classes playground bench bench-build bench-classes lint format clean
 
 build: library
 	$(MVN) -DskipTests package
@@ -102,10 +104,18 @@ valgrind:
 		--config 'target."cfg(unix)".runner = "valgrind --error-exitcode=1 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"' \
 		-- --skip remote:: export:: log:: rows::
 
-# The demo does not run the kernel.
+# Its library reads no lakes. So that and its jar go into folders named demo, beside the real ones.
 demo:
-	@$(MAKE) --no-print-directory bench-build PACKAGES=--package=fluss-flink-jni KERNEL=-Dkernel.skip
+	@$(MAKE) --no-print-directory --jobs 2 demo-library demo-classes
+	@echo "Packing the jar."
+	@$(MVN) $(DEMO_MODULES) -Dcargo.options='$(DEMO_CRATES) --target-dir=target/demo' package
 	bench/nexmark/run demo
+
+demo-library:
+	@CARGO_TARGET_DIR=$(CURDIR)/native/target/demo native/build-with-progress $(CARGO_FLAGS) $(DEMO_CRATES)
+
+demo-classes:
+	@$(MVN) $(DEMO_MODULES) -Dcargo.skip package
 
 playground: bench-build
 	bench/nexmark/run playground
@@ -118,10 +128,10 @@ bench: bench-build python
 bench-build:
 	@$(MAKE) --no-print-directory --jobs 2 library bench-classes
 	@echo "Packing the jars."
-	@$(MVN) $(BENCH_MODULES) $(KERNEL) package
+	@$(MVN) $(BENCH_MODULES) package
 
 bench-classes:
-	@$(MVN) $(BENCH_MODULES) -Dcargo.skip package
+	@$(MVN) $(BENCH_MODULES) -Dcargo.skip compile
 
 # javac's own lints run in every build.
 lint: python-tools

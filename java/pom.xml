@@ -43,8 +43,11 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- -Dcargo.skip packs what the last build left. -->
     <cargo.skip>false</cargo.skip>
-    <!-- -Dkernel.skip builds the jars' library without the fluss-scan command. -->
+    <!-- -Dkernel.skip leaves out the program by which the benchmark measures the kernel. -->
     <kernel.skip>${cargo.skip}</kernel.skip>
+    <!-- `make demo` sets these two, so that its jar, which reads no lakes, lies apart. -->
+    <cargo.options></cargo.options>
+    <output.folder>target</output.folder>
     <test.deadline.seconds>3600</test.deadline.seconds>
     <!-- A subset of what Flink's own start scripts pass; the native reader needs none of them. -->
     <flink.jvm.options>

@@ -20,6 +20,7 @@
   </properties>
 
   <build>
+    <directory>${project.basedir}/${output.folder}</directory>
     <plugins>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -38,7 +39,7 @@
               <arguments>
                 <argument>${project.basedir}/../../../native</argument>
                 <argument>${project.build.outputDirectory}</argument>
-                <argument>${kernel.skip}</argument>
+                <argument>${cargo.options}</argument>
                 <argument>${prebuilt.libraries}</argument>
               </arguments>
             </configuration>

@@ -212,6 +212,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${output.folder}</directory>
     <finalName>${project.artifactId}</finalName>
     <sourceDirectory>${shared.sources}/main/java</sourceDirectory>
     <testSourceDirectory>${shared.sources}/test/java</testSourceDirectory>

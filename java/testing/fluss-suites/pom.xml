@@ -181,4 +181,20 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Tests that are inherited cannot be tagged, so a file names them. -->
+      <id>without-exhaustive</id>
+      <activation>
+        <property>
+          <name>skipped.tag</name>
+          <value>exhaustive</value>
+        </property>
+      </activation>
+      <properties>
+        <failsafe.excludesFile>${project.basedir}/exhaustive-tests.txt</failsafe.excludesFile>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -32,6 +32,12 @@ public final class BuildOutput {
         return target("parquet/flink-parquet.jar");
     }
 
+    /** The jar of `make demo`, which reads no lakes. */
+    static Path demoJar() {
+        Path whole = nativeJar("0.9.1");
+        return whole.resolveSibling("demo").resolve(whole.getFileName());
+    }
+
     static Path nativeJar(String fluss) {
         return target(
                 String.format(

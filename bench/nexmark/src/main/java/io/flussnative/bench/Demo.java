@@ -16,6 +16,7 @@ final class Demo implements Callable<Integer> {
         options.events = 3_000_000;
         options.runs = 3;
         options.skipLimit = true;
+        options.nativeJar = BuildOutput.demoJar();
         options.out = BuildOutput.target("demo");
 
         Scenario query = Scenarios.all().get("q0");

@@ -10,24 +10,26 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds the Rust library, and lays it and its notices out as they go in the jar. */
 public final class BuildLibrary {
     private static final String LIBRARY_CRATE = "fluss-flink-jni";
+    private static final String LIBRARY_FILE = System.mapLibraryName("fluss_flink_native");
 
     private BuildLibrary() {}
 
     /**
-     * Takes the Cargo workspace, the resource folder to fill, whether to leave out the kernel, and
-     * for a release a folder that has a built library for each platform.
+     * Takes the Cargo workspace, the resource folder to fill, further options for Cargo, and for a
+     * release a folder that has a built library for each platform.
      */
     public static void main(String[] args) throws Exception {
         Path workspace = Path.of(args[0]);
         Path resources = Path.of(args[1]);
         Path libraries = resources.resolve("io/flussnative/lib");
-        String packages = Boolean.parseBoolean(args[2]) ? " --package " + LIBRARY_CRATE : "";
+        String options = Objects.toString(args[2], "");
         boolean isRelease = args.length > 3 && args[3] != null && !args[3].isEmpty();
 
         String host = run(workspace, "rustc --print host-tuple").trim();
@@ -44,15 +46,27 @@ public final class BuildLibrary {
             packAll(Path.of(args[3]), libraries);
             return;
         }
-        run(workspace, "cargo build --quiet --release --locked" + packages);
-        Path built = Path.of(metadata.get("target_directory").getAsString(), "release");
-        pack(
-                built.resolve(System.mapLibraryName("fluss_flink_native")),
-                libraries.resolve(platform(host)));
+        Path built = buildLibrary(workspace, options).getParent();
+        pack(built.resolve(LIBRARY_FILE), libraries.resolve(platform(host)));
         // Cargo's target folder can be anywhere, and tests and users look for its commands here.
         Path link = resources.resolveSibling("release");
         Files.deleteIfExists(link);
         Files.createSymbolicLink(link, built);
+    }
+
+    /** Returns the library's file. */
+    private static Path buildLibrary(Path workspace, String options) throws Exception {
+        String command =
+                "cargo build --quiet --release --locked --message-format json-render-diagnostics ";
+        return run(workspace, command + options)
+                .lines()
+                .map(it -> JsonParser.parseString(it).getAsJsonObject().getAsJsonArray("filenames"))
+                .filter(Objects::nonNull)
+                .flatMap(it -> it.asList().stream())
+                .map(it -> Path.of(it.getAsString()))
+                .filter(it -> it.endsWith(LIBRARY_FILE))
+                .findAny()
+                .orElseThrow();
     }
 
     private static void packAll(Path prebuilt, Path libraries) throws Exception {
