@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
+import org.apache.fluss.client.admin.OffsetSpec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -208,6 +209,25 @@ class KernelIT extends IntegrationTest {
 
         assertThat(new FlussScan(lake.fluss.cluster().bootstrapServers(), table).rows())
                 .isEqualTo(rows);
+    }
+
+    @Test
+    void aStartBeforeTheOldestChangeThatIsLeftIsExpired() {
+        Fluss tiering = Fluss.onLocalFiles();
+        TestTable table =
+                new TableSpec(tiering, ID_AND_VALUE)
+                        .option("table.log.arrow.compression.type", "NONE")
+                        .option("table.log.tiered.local-segments", "1")
+                        .option("table.log.ttl", "1s")
+                        .create();
+        table.writeInBatches(200, numbered(0, 6000));
+        Wait.until("expiry", () -> table.offsets(new OffsetSpec.EarliestSpec()).get(0) > 0);
+        FlussScan follow =
+                new FlussScan(tiering.cluster().bootstrapServers(), table)
+                        .with("--follow", "--limit", "1");
+
+        assertThat(follow.with("--start", "2020-01-01").failure("Expired"))
+                .contains("no longer reaches back");
     }
 
     @Test
