@@ -16,9 +16,14 @@ import java.util.stream.Stream;
 public final class TieringService implements AutoCloseable {
     private static final String MAIN = "io.flussnative.cluster.child.TieringMain";
 
-    /** A stopped process cannot see its parent end, so this one ends it then. */
+    /**
+     * A stopped process cannot see its parent end, so this one ends it then. To do so, it must
+     * outlive a signal to the parent's whole group, such as Ctrl-C.
+     */
     private static final String SIGNALLER =
-            "while read -r signal; do kill -s \"$signal\" \"$0\"; echo; done; kill -s KILL \"$0\"";
+            "trap '' HUP INT TERM;"
+                    + " while read -r signal; do kill -s \"$signal\" \"$0\"; echo; done;"
+                    + " kill -s KILL \"$0\"";
 
     private final FlussCluster cluster;
     private final ChildProcess job;
