@@ -3,6 +3,7 @@
 use arrow::array::timezone::Tz;
 use arrow::compute::kernels::cast_utils::{Parser, string_to_datetime, string_to_time_nanoseconds};
 use arrow::datatypes::Date32Type;
+use arrow::temporal_conversions::MILLISECONDS_IN_DAY;
 use fluss_core::{ColumnType, NamedType};
 use fluss_expr::{Expr, Function, Literal};
 
@@ -10,8 +11,6 @@ use super::computed::Bound;
 use super::operands::number;
 use super::{Filter, MAX_DEPTH, Typed, too_deep, whole_numbers};
 use crate::error::{Error, Result};
-
-const MILLIS_OF_A_DAY: i64 = 24 * 60 * 60 * 1000;
 
 impl Filter {
     pub(crate) fn bind(&self, columns: &[NamedType]) -> Result<Expr> {
@@ -173,8 +172,8 @@ pub(super) fn typed(literal: &Literal, of: &ColumnType) -> Option<Literal> {
         // Arrow would drop the time of day.
         (ColumnType::Date, Literal::Bytes(text)) if text.iter().any(|it| b":T ".contains(it)) => {
             let (millis, nanos) = instant(text)?;
-            let is_midnight = millis % MILLIS_OF_A_DAY == 0 && nanos == 0;
-            Literal::Integer(is_midnight.then_some(millis / MILLIS_OF_A_DAY)?)
+            let is_midnight = millis % MILLISECONDS_IN_DAY == 0 && nanos == 0;
+            Literal::Integer(is_midnight.then_some(millis / MILLISECONDS_IN_DAY)?)
         }
         (ColumnType::Date, Literal::Bytes(text)) => {
             Literal::Integer(Date32Type::parse(str::from_utf8(text).ok()?)?.into())
